@@ -1,0 +1,1 @@
+"""From controls to verdicts, the gap and the gate."""

@@ -1,0 +1,1 @@
+"""What a shell, Python or JavaScript program would do, worked out without running it."""

@@ -1,0 +1,53 @@
+"""What every kind of mechanism is given, and what it answers."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from gapscan.mechanisms.runs import Entry
+from gapscan.model import Control, Finding, Guard, InstructionFile, Rule
+from gapscan.repo import Node, Repo
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Survey:
+    """What the mechanisms share during one scan."""
+
+    repo: Repo
+    files: tuple[InstructionFile, ...] = ()
+    server_rules: Node | None = None  # the JSON given to --github-rules
+    managed_settings: tuple[Node, ...] = ()  # the agent settings that an organisation's policy names
+    mechanisms: list["Mechanism"] = field(default_factory=list)
+    _shared: dict[Callable[["Survey"], Any], Any] = field(default_factory=dict)
+
+    def shared(self, build: Callable[["Survey"], T]) -> T:
+        """The result of `build(survey)`, made once for each scan."""
+        if build not in self._shared:
+            self._shared[build] = build(self)
+        result: T = self._shared[build]
+        return result
+
+
+class Mechanism:
+    """A kind of mechanism. A module or package here lists its own in `MECHANISMS`; each overrides what applies."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.repo = survey, survey.repo
+
+    def entries(self) -> Iterable[Entry]:
+        """The commands that it starts, such as CI steps, so that the checks which they reach can be found."""
+        return ()
+
+    def controls(self, rule: Rule) -> Iterable[Control]:
+        """What it does about this rule's violations; nothing where it is not aimed at them."""
+        return ()
+
+    def findings(self, rules: Sequence[Rule]) -> Iterable[Finding]:
+        """Its faults. The rules come with their controls."""
+        return ()
+
+    def guards(self) -> Iterable[Guard]:
+        """The instances of it that the repo has."""
+        return ()

@@ -1,0 +1,55 @@
+"""The chain from a trigger to a check: a trigger starts an entry, and the entry leads through hops to runs."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from gapscan.model import Answer, ControlKind, Evidence, Stage
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Trigger:
+    """Something that starts commands: a CI job, a git hook, an agent's Stop hook, or a person at a terminal."""
+
+    kind: ControlKind
+    stage: Stage
+    name: str  # as a sentence would have it: "CI job `lint`"
+    evidence: tuple[Evidence, ...]
+    fires: Answer  # no for a hook that nothing installs, or a job that is switched off
+    blocks: Answer  # whether its failure stops the work
+    binding: Answer
+    automatic: Answer
+    fails_closed: Answer
+    covers: Callable[[str], bool] = lambda _path: True  # whether a change to this file sets it off
+    keeps_rewrites: bool = False  # what a formatter corrects stays corrected
+    fails_on_rewrites: bool = False  # changing a file fails it, as under pre-commit
+    exemption: Answer | None = None  # an author or a condition that it lets through, as `complete` should say it
+    agents: tuple[str, ...] = ()  # empty for all
+    fix: str = ""  # for one that does not fire or block
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Entry:
+    """Shell text that a trigger runs."""
+
+    trigger: Trigger
+    script: str
+    at: Evidence  # where the script's first line is
+    folder: str = ""
+    shell_options: tuple[str, ...] = ()  # "errexit", "pipefail"
+    env: Mapping[str, str] = field(default_factory=dict)
+    blocking_statuses: frozenset[int] | None = None  # None when any failure counts; an agent's hook may need 2
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Run:
+    """A command that a trigger reaches: a tool, a task on the way to one, or a script of the repo's own."""
+
+    trigger: Trigger
+    argv: tuple[str, ...]  # without launchers: `uv run python -m pytest -q` is ("pytest", "-q")
+    folder: str
+    chain: tuple[Evidence, ...]  # each hop after the trigger, ending at this command's line
+    survives: Callable[[], Answer]  # whether its failure fails the trigger; worked out when first asked
+    script: str = ""  # the repo's file that it runs, if any
+    within: "Run | None" = None  # the task or script that started it
+    env: Mapping[str, str] = field(default_factory=dict)
+    diff_check: "Callable[[], Run | None]" = lambda: None  # a later command that fails if this one changed a file

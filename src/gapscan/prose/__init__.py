@@ -1,0 +1,1 @@
+"""From instruction files to rules, and from rules to witnesses."""

@@ -1,0 +1,205 @@
+"""The one way to the scanned repo's files. Nothing outside the root is read, and nothing raises."""
+
+import os
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property
+
+from charset_normalizer import from_bytes
+
+from gapscan.model import NotRead
+from gapscan.repo import globs, limits
+from gapscan.repo.documents import Node, ParseError
+from gapscan.repo.json_lines import parse_json
+from gapscan.repo.paths import ancestors, folder_of, join, suffix_of
+from gapscan.repo.stores import Mode, Store, UnreadableError
+from gapscan.repo.toml_lines import parse_toml
+from gapscan.repo.yaml_lines import parse_yaml
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def _with_plain_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n") if "\r" in text else text
+
+
+class Repo:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._not_read: dict[str, NotRead] = {}
+        self._resolved: dict[str, str | None] = {}
+        self._texts: dict[str, str | None] = {}
+        self._documents: dict[tuple[str, Callable[[str, str], Node]], Node] = {}
+
+    # Listing
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Every file and link, sorted."""
+        return sorted(self.store.paths)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path in self.paths:
+            index[path[path.rfind("/") + 1 :]].append(path)
+        return index
+
+    @cached_property
+    def _by_suffix(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path in self.paths:
+            index[path[path.rfind(".") :]].append(path)
+        return index
+
+    def named(self, *names: str) -> list[str]:
+        """The files with any of these names, at any depth."""
+        return sorted(path for name in names for path in self._by_name.get(name, ()))
+
+    def with_suffix(self, *suffixes: str) -> list[str]:
+        return sorted(path for suffix in suffixes for path in self._by_suffix.get(suffix, ()))
+
+    def starting_with(self, prefix: str) -> list[str]:
+        return self.paths[bisect_left(self.paths, prefix) : bisect_left(self.paths, prefix + "\U0010ffff")]
+
+    def under(self, folder: str) -> list[str]:
+        return self.starting_with(folder + "/") if folder else self.paths
+
+    def glob(self, pattern: str) -> list[str]:
+        """The files that `globs.matches` accepts."""
+        found: set[str] = set()
+        for choice in globs.expand_braces(pattern.removeprefix("./")):
+            start = choice.partition("*")[0].partition("?")[0].partition("[")[0]
+            name, suffix = choice.rpartition("/")[2], suffix_of(choice)
+            if not globs.has_wildcard(name):
+                candidates = self.named(name)
+            elif not start and suffix and not globs.has_wildcard(suffix):
+                candidates = self.with_suffix(suffix)
+            else:
+                candidates = self.starting_with(start)
+            found.update(path for path in candidates if globs.matches(choice, path))
+        return sorted(found)
+
+    def nearest(self, folder: str, *names: str) -> str | None:
+        """The first of these files in the folder or the nearest one above it."""
+        candidates = (join(above, name) for above in ancestors(folder) for name in names)
+        return next(filter(self.is_file, candidates), None)
+
+    # Links and modes
+
+    def resolve(self, path: str) -> str | None:
+        """The path with its links followed; None where they leave the repo or go round in a circle."""
+        if path not in self._resolved:
+            self._resolved[path] = self._follow_links(join(path))
+        return self._resolved[path]
+
+    def _follow_links(self, path: str) -> str | None:
+        for _ in range(limits.LINK_HOPS):
+            if path.startswith(("/", "../")) or path == "..":
+                return None
+            link = next((part for part in ancestors(path) if self.store.mode(part) is Mode.LINK), None)
+            if link is None:
+                return path
+            try:
+                path = join(folder_of(link), os.fsdecode(self.store.read(link)) + path[len(link) :])
+            except UnreadableError:
+                return None
+        return None
+
+    def _mode(self, path: str) -> Mode | None:
+        target = self.resolve(path)
+        return self.store.mode(target) if target else None
+
+    def is_file(self, path: str) -> bool:
+        return self._mode(path) is not None
+
+    def is_folder(self, path: str) -> bool:
+        target = self.resolve(path)
+        if not target:
+            return target is not None
+        position = bisect_left(self.paths, target + "/")
+        return position < len(self.paths) and self.paths[position].startswith(target + "/")
+
+    def is_executable(self, path: str) -> bool:
+        """By git's mode where git tracks the file, since that is what every other clone gets."""
+        return self._mode(path) is Mode.EXECUTABLE
+
+    # Reading. `vital` marks an instruction file, a guard or a workflow: if it cannot be read, the gate cannot pass.
+
+    @property
+    def not_read(self) -> tuple[NotRead, ...]:
+        return tuple(sorted(self._not_read.values()))
+
+    def skip(self, path: str, why: str, *, vital: bool = False) -> None:
+        """List a file as not read."""
+        if path not in self._not_read or (vital and not self._not_read[path].vital):
+            self._not_read[path] = NotRead(path, why, vital)
+
+    def _raise_to_vital(self, path: str) -> None:
+        if path in self._not_read:
+            self.skip(path, self._not_read[path].why, vital=True)
+
+    def read(self, path: str, *, vital: bool = False) -> bytes | None:
+        """None for a file that is missing, or that cannot be read and is then listed. Bytes are not kept."""
+        target = self.resolve(path)
+        if target and self.store.mode(target):
+            try:
+                return self.store.read(target)
+            except UnreadableError as error:
+                self.skip(path, str(error), vital=vital)
+        elif self.store.mode(path) is Mode.LINK and not self.is_folder(path):
+            where = "leaves the repo or goes round in a circle" if target is None else "leads to no file"
+            self.skip(path, f"a link that {where}", vital=vital)
+        return None
+
+    def text(self, path: str, *, vital: bool = False) -> str | None:
+        """Code or configuration, which tools read as UTF-8."""
+        if path not in self._texts:
+            content = self.read(path)
+            self._texts[path] = (
+                None if content is None else _with_plain_newlines(content.decode("utf-8-sig", "replace"))
+            )
+        if vital:
+            self._raise_to_vital(path)
+        return self._texts[path]
+
+    def prose(self, path: str) -> str | None:
+        """An instruction file, in whichever encoding an editor saved it."""
+        content = self.read(path, vital=True)
+        if content is None:
+            return None
+        readings = from_bytes(content, steps=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+        reading = min(readings, key=lambda match: match.encoding == "cp1252", default=None)  # any bytes pass for that
+        if reading is None:
+            self.skip(path, "not text in UTF-8, UTF-16 or Windows-1252", vital=True)
+            return None
+        self._texts[path] = _with_plain_newlines(str(reading))
+        return self._texts[path]
+
+    def _document(self, path: str, parse: Callable[[str, str], Node], vital: bool) -> Node:
+        if (path, parse) not in self._documents:
+            text, document = self.text(path), Node(path, 1)
+            try:
+                document = parse(text, path) if text else document
+            except ParseError as error:
+                self.skip(path, str(error))
+            self._documents[path, parse] = document
+        if vital:
+            self._raise_to_vital(path)
+        return self._documents[path, parse]
+
+    def json(self, path: str, *, vital: bool = False) -> Node:
+        """Comments and trailing commas are allowed. A missing or broken file gives an empty node."""
+        return self._document(path, parse_json, vital)
+
+    def yaml(self, path: str, *, vital: bool = False) -> Node:
+        return self._document(path, parse_yaml, vital)
+
+    def toml(self, path: str, *, vital: bool = False) -> Node:
+        return self._document(path, parse_toml, vital)
+
+    def document(self, path: str, *, vital: bool = False) -> Node:
+        """By its suffix. A name such as `.prettierrc` may hold JSON or YAML, and YAML reads both."""
+        parse = {".json": parse_json, ".jsonc": parse_json, ".toml": parse_toml}.get(suffix_of(path), parse_yaml)
+        return self._document(path, parse, vital)
