@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from gapscan.evaluate.world import Outcome
 from gapscan.model import Answer, ControlKind, Evidence, Stage
 
 
@@ -37,7 +38,10 @@ class Entry:
     folder: str = ""
     shell_options: tuple[str, ...] = ()  # "errexit", "pipefail"
     env: Mapping[str, str] = field(default_factory=dict)
-    blocking_statuses: frozenset[int] | None = None  # None when any failure counts; an agent's hook may need 2
+    stdin: str = ""
+    files: Mapping[str, str] = field(default_factory=dict)  # as in `World`
+    changed: tuple[str, ...] | None = None
+    blocks: Callable[[Outcome], bool | None] | None = None  # where not every failure blocks
 
 
 @dataclass(frozen=True, slots=True, eq=False)
