@@ -1,0 +1,19 @@
+"""The parts of a configuration module that are not plain data."""
+
+from dataclasses import dataclass
+
+from gapscan.repo import Node
+
+
+@dataclass(slots=True)
+class External(Node):
+    """Something from an npm package, kept as the words that reach it; with no package, a value that is not known."""
+
+    package: str = ""
+    attributes: tuple[str, ...] = ()
+    arguments: tuple[Node, ...] | None = None  # of the last call on the way; None if there was none
+    spread: bool = False
+    problem: str = ""  # why the module as a whole could not be followed
+
+    def __bool__(self) -> bool:
+        return True

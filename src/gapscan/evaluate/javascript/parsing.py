@@ -1,0 +1,33 @@
+"""JavaScript or TypeScript source to a syntax tree, once for each text."""
+
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from gapscan.repo import suffix_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+MOST_SOURCE_CHARACTERS = 1_000_000
+_GRAMMARS = {".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "tsx"}
+
+
+@cache
+def _parser(grammar: str) -> "Parser":
+    from tree_sitter import Language, Parser
+
+    if grammar == "javascript":
+        import tree_sitter_javascript
+
+        return Parser(Language(tree_sitter_javascript.language()))
+    import tree_sitter_typescript as typescript
+
+    return Parser(Language(typescript.language_tsx() if grammar == "tsx" else typescript.language_typescript()))
+
+
+@lru_cache(maxsize=256)
+def parse(text: str, path: str) -> "Node | None":
+    """The root of the tree, by the grammar that the path's suffix calls for; None if the text is too large."""
+    if len(text) > MOST_SOURCE_CHARACTERS:
+        return None
+    return _parser(_GRAMMARS.get(suffix_of(path), "javascript")).parse(text.encode(errors="replace")).root_node

@@ -1,0 +1,24 @@
+"""Python source to a syntax tree, once for each text."""
+
+import ast
+import warnings
+from functools import lru_cache
+
+
+@lru_cache(maxsize=512)
+def parse_or_explain(text: str) -> ast.Module | SyntaxError | None:
+    """The tree, or what is wrong with the text; None if it is too deeply nested to tell."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except SyntaxError as error:
+        return error
+    except ValueError as error:
+        return SyntaxError(str(error))
+    except (RecursionError, MemoryError):
+        return None
+
+
+def parse(text: str) -> ast.Module | None:
+    parsed = parse_or_explain(text)
+    return parsed if isinstance(parsed, ast.Module) else None
