@@ -39,6 +39,7 @@ class Machine:
     unset: set[str] = field(default_factory=set)
     commands: list[tuple[str, ...]] = field(default_factory=list)
     written: dict[str, str] = field(default_factory=dict)  # files that the program wrote; the disk is never touched
+    made_executable: set[str] = field(default_factory=set)  # by chmod, from the root
     _decided: dict[Hashable, bool] = field(default_factory=dict)
 
     def step(self, cost: int = 1) -> None:
