@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from gapscan.mechanisms.runs import Entry
+from gapscan.mechanisms.runs import Entry, Run
 from gapscan.model import Control, Finding, Guard, InstructionFile, Rule
 from gapscan.repo import Node, Repo
 
@@ -38,6 +38,10 @@ class Mechanism:
 
     def entries(self) -> Iterable[Entry]:
         """The commands that it starts, such as CI steps, so that the checks which they reach can be found."""
+        return ()
+
+    def runs_of(self, path: str, line: int) -> Iterable[Run]:
+        """What runs this file, or this line of it when `line` is not 0. For a link that the contract declares."""
         return ()
 
     def controls(self, rule: Rule) -> Iterable[Control]:

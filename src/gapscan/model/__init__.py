@@ -15,19 +15,26 @@ from gapscan.model.controls import (
     yes,
 )
 from gapscan.model.errors import GapscanError
+from gapscan.model.gaps import Gap
+from gapscan.model.gates import Acceptance, FailOn, Failure, Gate, Requirement
 from gapscan.model.reports import Finding, Guard, NotRead, Origin, Report, Shortcut
 from gapscan.model.rules import Force, InstructionFile, Rule, Scope, Stakes
 from gapscan.model.witnesses import Stage, Violation, Witness, WitnessKind
 
 __all__ = [
+    "Acceptance",
     "Answer",
     "Basis",
     "Control",
     "ControlKind",
     "Evidence",
+    "FailOn",
+    "Failure",
     "Finding",
     "Force",
+    "Gap",
     "GapscanError",
+    "Gate",
     "Guard",
     "InstructionFile",
     "NotRead",
@@ -35,6 +42,7 @@ __all__ = [
     "Properties",
     "Questions",
     "Report",
+    "Requirement",
     "Rule",
     "Scope",
     "Shortcut",

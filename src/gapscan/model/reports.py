@@ -1,9 +1,11 @@
 """The result of a scan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gapscan.model.controls import Basis, Control, ControlKind, Evidence, Verdict
-from gapscan.model.rules import InstructionFile, Rule
+from gapscan.model.gaps import Gap
+from gapscan.model.gates import Gate
+from gapscan.model.rules import InstructionFile, Rule, Stakes
 from gapscan.model.witnesses import Stage
 
 
@@ -19,6 +21,7 @@ class Finding:
     fix: str = ""
     basis: Basis = Basis.TRACED
     related: tuple[Evidence, ...] = ()
+    accepted: str = ""  # the contract's reason for living with it
 
     @property
     def family(self) -> str:
@@ -77,3 +80,26 @@ class Report:
     guards: tuple[Guard, ...] = ()
     shortcuts: tuple[Shortcut, ...] = ()
     not_read: tuple[NotRead, ...] = ()
+    gate: Gate = field(default_factory=Gate)
+
+    @property
+    def counted(self) -> list[Rule]:
+        """The rules, each repeated one once."""
+        return [rule for rule in self.rules if not rule.same_as]
+
+    @property
+    def standing(self) -> list[Rule]:
+        """The counted rules that are not inside a skill or a one-off prompt."""
+        return [rule for rule in self.counted if rule.file.standing]
+
+    @property
+    def gap(self) -> Gap:
+        return Gap.of(self.standing)
+
+    @property
+    def high_stakes_gap(self) -> Gap:
+        return Gap.of(rule for rule in self.standing if rule.stakes is Stakes.HIGH)
+
+    @property
+    def one_off_gap(self) -> Gap:
+        return Gap.of(rule for rule in self.counted if not rule.file.standing)

@@ -54,6 +54,7 @@ class Rule:
     violations: tuple[Violation, ...] = ()
     controls: tuple[Control, ...] = ()  # strongest first
     fix: str = ""  # what would make it a door
+    accepted: str = ""  # the contract's reason for living with this gap
 
     @property
     def path(self) -> str:

@@ -24,6 +24,13 @@ def _with_plain_newlines(text: str) -> str:
     return text.replace("\r\n", "\n") if "\r" in text else text
 
 
+def decoded(content: bytes) -> str | None:
+    """Text in whichever encoding an editor saved it."""
+    readings = from_bytes(content, steps=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    reading = min(readings, key=lambda match: match.encoding == "cp1252", default=None)  # any bytes pass for that
+    return None if reading is None else _with_plain_newlines(str(reading))
+
+
 class Repo:
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -65,6 +72,16 @@ class Repo:
 
     def under(self, folder: str) -> list[str]:
         return self.starting_with(folder + "/") if folder else self.paths
+
+    @cached_property
+    def _folders(self) -> list[str]:
+        return sorted({path[: path.rfind("/") + 1] for path in self.paths})
+
+    def in_folders_named(self, ending: str) -> list[str]:
+        """The files under each folder whose path ends in this, at any depth."""
+        mark = f"/{ending}/"
+        tops = {f"/{folder}".partition(mark)[0] + mark for folder in self._folders if mark in f"/{folder}"}
+        return [path for top in sorted(tops) for path in self.starting_with(top[1:])]
 
     def glob(self, pattern: str) -> list[str]:
         """The files that `globs.matches` accepts."""
@@ -165,17 +182,14 @@ class Repo:
         return self._texts[path]
 
     def prose(self, path: str) -> str | None:
-        """An instruction file, in whichever encoding an editor saved it."""
+        """An instruction file, which need not be UTF-8."""
         content = self.read(path, vital=True)
         if content is None:
             return None
-        readings = from_bytes(content, steps=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-        reading = min(readings, key=lambda match: match.encoding == "cp1252", default=None)  # any bytes pass for that
-        if reading is None:
+        text = self._texts[path] = decoded(content)
+        if text is None:
             self.skip(path, "not text in UTF-8, UTF-16 or Windows-1252", vital=True)
-            return None
-        self._texts[path] = _with_plain_newlines(str(reading))
-        return self._texts[path]
+        return text
 
     def _document(self, path: str, parse: Callable[[str, str], Node], vital: bool) -> Node:
         if (path, parse) not in self._documents:

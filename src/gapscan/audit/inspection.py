@@ -1,0 +1,164 @@
+"""Putting each rule to every mechanism."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar
+
+from gapscan.mechanisms.base import Mechanism, Survey
+from gapscan.mechanisms.registry import registered
+from gapscan.model import (
+    Basis,
+    Control,
+    Finding,
+    Force,
+    InstructionFile,
+    Report,
+    Rule,
+    Scope,
+    Shortcut,
+    Stakes,
+    Truth,
+    Verdict,
+    no,
+)
+from gapscan.prose import read_prose
+from gapscan.prose.witnesses import Places, topic_violation, topics, with_violations
+from gapscan.repo import Node, Repo
+
+T = TypeVar("T")
+
+SHORTCUTS = ("vacuous-assert", "unsourced-fixture", "blanket-suppression", "swallowed-exception", "unbounded-retry")
+MOST_CONTROLS = 5  # for one rule; a test that forty jobs run is no news after the first few
+_BINDING_ORDER = {Truth.YES: 0, Truth.UNKNOWN: 1, Truth.NO: 1}
+
+
+def strongest_first(controls: Iterable[Control]) -> tuple[Control, ...]:
+    def weakness(control: Control) -> tuple[int, ...]:
+        return (
+            control.verdict.weakness,
+            list(Basis).index(control.basis),
+            not control.properties.timely.is_yes,
+            _BINDING_ORDER[control.questions.binding.answer],
+            control.properties.complete.is_no,
+            control.stage.order,
+            len(control.evidence),
+        )
+
+    return tuple(sorted(dict.fromkeys(controls), key=weakness)[:MOST_CONTROLS])
+
+
+def _with_open_parts_named(rule: Rule, controls: list[Control]) -> list[Control]:
+    """A door for only some of the things that a rule covers is not complete."""
+    stopped = {witness for control in controls if control.verdict is Verdict.DOOR for witness in control.stopped}
+    parts = [str(violation.plainest) for violation in rule.violations]
+    open_parts = tuple(part for part in parts if part not in stopped)
+    if not open_parts or len(open_parts) == len(parts):
+        return controls
+    partial = no(f"nothing stops the rest of the rule: {', '.join(open_parts)}")
+    return [
+        replace(control, properties=replace(control.properties, complete=partial), passed=control.passed + open_parts)
+        if control.verdict is Verdict.DOOR and not control.properties.complete.is_no
+        else control
+        for control in controls
+    ]
+
+
+class Inspection:
+    """A repo's rules and mechanisms, before any contract is applied."""
+
+    def __init__(
+        self,
+        repo: Repo,
+        include: Sequence[str] = (),
+        server_rules: Node | None = None,
+        managed_settings: tuple[Node, ...] = (),
+    ) -> None:
+        self.repo = repo
+        self._places = Places(repo)
+        files, self._stated = read_prose(repo, include) if include else read_prose(repo)
+        self.survey = Survey(repo, files, server_rules, managed_settings)
+        self.survey.mechanisms.extend(kind(self.survey) for kind in registered())
+
+    def _from_each(self, ask: Callable[[Mechanism], Iterable[T]], about: str) -> list[T]:
+        answers: list[T] = []
+        for mechanism in self.survey.mechanisms:
+            try:
+                answers.extend(ask(mechanism))
+            except Exception as error:  # a fault of gapscan's own costs one mechanism's answer, not the scan
+                if os.environ.get("GAPSCAN_DEBUG"):
+                    raise
+                fault = f"internal error in {type(mechanism).__name__} ({type(error).__name__}); please report it"
+                self.repo.skip(about, fault, vital=True)
+        return answers
+
+    def judged(self, rule: Rule) -> Rule:
+        """The rule with its controls in this repo. It may come from another commit."""
+        rule = replace(rule, controls=())
+        found = self._from_each(lambda mechanism: mechanism.controls(rule), rule.path)
+        told = set(rule.file.agents)
+        found = [control for control in found if not (told and control.agents) or told.intersection(control.agents)]
+        if not found:
+            return rule
+        controls = strongest_first(_with_open_parts_named(rule, found))
+        fix = controls[0].fix or ("" if controls[0].verdict is Verdict.DOOR else rule.fix)
+        return replace(rule, controls=controls, checkable=True, fix=fix)
+
+    def about_topic(self, name: str) -> Rule:
+        """The verdict that a rule on this topic would get, whether or not the repo has one."""
+        topic = topics()[name]
+        agents = tuple(sorted({agent for file in self.survey.files if file.standing for agent in file.agents}))
+        return self.judged(
+            Rule(
+                id=name,
+                file=InstructionFile("", agents),
+                line=1,
+                end_line=1,
+                text=topic["title"],
+                force=Force(topic.get("force", "order")),
+                stakes=Stakes(topic.get("stakes", "style")),
+                violations=(topic_violation(name, topic, Scope(), self._places),),
+                fix=topic.get("fix", ""),
+            )
+        )
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        return _repeats_settled([self.judged(with_violations(rule, self._places)) for rule in self._stated])
+
+    @cached_property
+    def report(self) -> Report:
+        rules = self.rules
+        findings = self._from_each(lambda mechanism: mechanism.findings(rules), ".")
+        guards = self._from_each(lambda mechanism: mechanism.guards(), ".")
+        shortcuts = [self.about_topic(name) for name in SHORTCUTS if name in topics()]
+        return Report(
+            origin=self.repo.store.origin,
+            files=self.survey.files,
+            rules=rules,
+            findings=_each_once(findings),
+            guards=tuple(dict.fromkeys(guards)),
+            shortcuts=tuple(Shortcut(rule.id, rule.controls, rule.fix) for rule in shortcuts),
+            not_read=self.repo.not_read,
+        )
+
+
+def _repeats_settled(rules: list[Rule]) -> tuple[Rule, ...]:
+    """A repeat whose verdict differs, as it may for another agent or folder, counts by itself."""
+    first_with: dict[tuple[str, Verdict], str] = {
+        (rule.id, rule.verdict): rule.id for rule in rules if not rule.same_as
+    }
+    settled = []
+    for rule in rules:
+        counts = first_with.setdefault((rule.same_as or rule.id, rule.verdict), rule.id)
+        same_as = "" if counts == rule.id else counts
+        settled.append(rule if same_as == rule.same_as else replace(rule, same_as=same_as))
+    return tuple(settled)
+
+
+def _each_once(findings: list[Finding]) -> tuple[Finding, ...]:
+    unique: dict[tuple[str, str, int, str], Finding] = {}
+    for finding in findings:
+        unique.setdefault((finding.check, finding.path, finding.line, finding.subject), finding)
+    return tuple(unique.values())

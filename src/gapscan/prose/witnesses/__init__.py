@@ -1,0 +1,70 @@
+"""From a rule's words to its violations."""
+
+from dataclasses import replace
+
+from gapscan import knowledge
+from gapscan.model import Rule, Stakes, Violation, WitnessKind
+from gapscan.prose.witnesses.catalogue import topics, topics_of
+from gapscan.prose.witnesses.commands import program_of
+from gapscan.prose.witnesses.from_literals import banned_commands, banned_paths, ordered_tasks
+from gapscan.prose.witnesses.from_topics import scope_of, topic_violation
+from gapscan.prose.witnesses.places import Places
+from gapscan.prose.witnesses.sides import sides_of
+
+__all__ = ["Places", "topic_violation", "topics", "with_violations"]
+
+
+def _command_merged(named: Violation, catalogued: list[Violation]) -> Violation:
+    """A topic completes a command that the rule names: `pip install` gets its package, `--force` its `-f`."""
+    command = named.plainest.subject
+    for violation in catalogued:
+        forms = (violation.plainest, *violation.variants)
+        if any(f"{twin.subject} ".startswith(f"{command} ") for twin in violation.innocent):
+            continue  # the rule bans more than the topic does
+        if plainest := next((form for form in forms if f"{form.subject} ".startswith(f"{command} ")), None):
+            others = tuple(form for form in forms if form is not plainest)
+            innocent = tuple(dict.fromkeys((*named.innocent, *violation.innocent)))
+            return replace(violation, plainest=plainest, variants=others, innocent=innocent)
+    return named
+
+
+def _combined(named: list[Violation], catalogued: list[Violation]) -> list[Violation]:
+    """What the rule names in its literals is more exact than a topic of the same kind."""
+    commands = [one for one in catalogued if one.plainest.kind is WitnessKind.COMMAND]
+    named = [_command_merged(one, commands) if one.plainest.kind is WitnessKind.COMMAND else one for one in named]
+    kinds = {one.plainest.kind for one in named}
+    programs = {program_of(one.plainest.subject) for one in named if one.plainest.kind is WitnessKind.COMMAND}
+
+    def is_covered(violation: Violation) -> bool:
+        witness = violation.plainest
+        if witness.kind is WitnessKind.COMMAND:
+            return program_of(witness.subject) in programs and not topics()[violation.topic].get("branch")
+        if witness.kind is WitnessKind.CHECK:
+            return WitnessKind.TASK in kinds and witness.limit is None
+        return witness.kind in kinds and witness.kind is not WitnessKind.COMMIT
+
+    return list(dict.fromkeys([*named, *(one for one in catalogued if not is_covered(one))]))
+
+
+def with_violations(rule: Rule, places: Places) -> Rule:
+    """The rule with its violations, and with the stakes and the fix that they imply."""
+    sides = sides_of(rule)
+    names = topics_of(sides)
+    names = [name for name in names if not any(name in topics()[other].get("replaces", ()) for other in names)]
+    scope = scope_of(rule, sides, places) if names else rule.file.scope
+    catalogued = [topic_violation(name, topics()[name], scope, places, sides) for name in names]
+    named = list(banned_commands(rule, sides, places))
+    named = [*(named or ordered_tasks(rule, sides, places)), *banned_paths(rule, sides, places)]
+    violations = _combined(named, catalogued)
+    if not violations:
+        return rule
+    stakes = [rule.stakes, *(Stakes(topics()[name].get("stakes", "style")) for name in names)]
+    first = violations[0]
+    general_fix = knowledge.load("witnesses")["fixes"][first.plainest.kind].format(first.plainest.subject)
+    return replace(
+        rule,
+        violations=tuple(violations),
+        checkable=True,
+        stakes=min(stakes, key=list(Stakes).index),
+        fix=topics().get(first.topic, {}).get("fix", general_fix),
+    )

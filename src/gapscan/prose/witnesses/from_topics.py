@@ -1,0 +1,78 @@
+"""Violations built from the catalogue of topics."""
+
+import re
+
+from gapscan.knowledge import Table
+from gapscan.model import Rule, Scope, Stage, Violation, Witness, WitnessKind
+from gapscan.prose.witnesses.commands import other_spellings, program_of
+from gapscan.prose.witnesses.cues import matches, says
+from gapscan.prose.witnesses.places import Places
+from gapscan.prose.witnesses.sides import Sides
+from gapscan.prose.witnesses.wording import CODE_SPAN, literals
+from gapscan.repo import folder_of, globs, join
+
+_ACTS = (WitnessKind.COMMAND, WitnessKind.READ, WitnessKind.EDIT)
+_NUMBER = re.compile(r"(?<![\w.])\d{1,5}(?!\d|\.\d)")
+_PERCENT = re.compile(r"(\d{1,3})(?:\.\d+)? ?%")
+_PLACE = re.compile(r"(?:\b(?:in|under|inside|within|en|bajo|dentro de)(?: the)? |^\W*)`([^`]+)`", re.IGNORECASE)
+
+
+def harm_of(kind: WitnessKind) -> Stage:
+    return Stage.ACT if kind in _ACTS else Stage.MERGE
+
+
+def scope_of(rule: Rule, sides: Sides, places: Places) -> Scope:
+    """The file's scope, or the folder that the rule itself narrows it to ("in `src/api/`")."""
+    scope = rule.file.scope
+    for place in _PLACE.findall(sides.whole.text):
+        if places.looks_like_path(place) and (real := places.real_file_for(place.removeprefix("./"), scope.folder)):
+            if says("excepts_a_place", sides.whole):
+                break
+            if globs.has_wildcard(place) or real.endswith(place):
+                return Scope(folder_of(real), (real,))
+            inner = join(place).strip("/") + "/"
+            return Scope(real[: real.find(inner) + len(inner) - 1])
+    return scope
+
+
+def _limit(text: str) -> int | None:
+    numbers = _PERCENT.findall(text) or _NUMBER.findall(CODE_SPAN.sub("", text)) or _NUMBER.findall(text)
+    return int(numbers[0]) if numbers else None
+
+
+def topic_violation(name: str, topic: Table, scope: Scope, places: Places, sides: Sides | None = None) -> Violation:
+    """`sides` is the rule that asks for it; a shortcut or a policy's requirement has none."""
+    kind = WitnessKind(topic["witness"])
+    subjects: list[str] = topic.get("violations", [name])
+    samples: list[str] = topic.get("samples", [""])
+    branch = topic.get("branch", "")
+    limit = _limit(sides.whole.text) if sides and topic.get("limit") else None
+    names = tuple(literals(sides.banned.text or sides.whole.text)) if sides and topic.get("names") else ()
+    path = ""
+    if kind is WitnessKind.CODE or (kind is WitnessKind.COMMIT and "samples" in topic):
+        in_tests = topic.get("in_tests") or bool(sides and says("about_tests", sides.whole))
+        path = topic.get("path") or places.code_file(scope, topic.get("suffixes", ()), in_tests)
+    elif kind is WitnessKind.CHECK:
+        path = scope.folder
+        if sides and "subjects" in topic:
+            subjects = [subject for subject, cue in topic["subjects"].items() if matches([cue], sides.whole)]
+    elif kind in (WitnessKind.READ, WitnessKind.EDIT):
+        real = [found for subject in subjects if (found := places.real_file_for(subject, scope.folder))]
+        subjects = list(dict.fromkeys(real if real and topic.get("committed") else map(places.file_for, subjects)))
+    elif kind is WitnessKind.COMMAND:
+        needs = topic.get("needs", {})
+        subjects = [one for one in subjects if places.repo.named(needs.get(program_of(one), ""))] or subjects
+        subjects = list(dict.fromkeys([*subjects, *other_spellings(subjects[0])]))
+
+    def witness(subject: str, content: str) -> Witness:
+        return Witness(kind, subject, path, content, branch, limit, names)
+
+    forms = [witness(subject, samples[0]) for subject in subjects] + [
+        witness(subjects[0], more) for more in samples[1:]
+    ]
+    if "samples" in topic:
+        innocent = [Witness(kind, subjects[0], path, twin) for twin in topic.get("innocent", ())]
+    else:
+        innocent = [Witness(kind, twin, path) for twin in topic.get("innocent", ())]
+    harm = Stage(topic["harm"]) if "harm" in topic else harm_of(kind)
+    return Violation(forms[0], tuple(forms[1:]), tuple(innocent), name, harm)

@@ -1,0 +1,102 @@
+"""A rule's words in the forms that matching needs: its literals, its stems, and a text that phrases are sought in."""
+
+import re
+import unicodedata
+from functools import cache, cached_property, lru_cache
+
+import Stemmer
+
+from gapscan import knowledge
+
+CODE_SPAN = re.compile(r"(`{1,3})(?!`)(.{1,300}?)(?<!`)\1(?!`)", re.DOTALL)
+_WORD = re.compile(r"(?<![\w-])--?[a-z][a-z0-9-]*|[a-z0-9]+|[^\W_a-z0-9]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_STEMMERS = {False: Stemmer.Stemmer("english"), True: Stemmer.Stemmer("spanish")}
+
+
+def literals(text: str) -> list[str]:
+    """What stands in backticks."""
+    return [" ".join(span[2].split()) for span in CODE_SPAN.finditer(text)]
+
+
+def folded(text: str) -> str:
+    """Without case, accents or curly apostrophes."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", text.replace("’", "'")))
+    return unicodedata.normalize("NFC", bare).lower()
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(folded(text))
+
+
+@cache
+def _listed(key: str) -> frozenset[str]:
+    return frozenset(knowledge.load("witnesses")[key])
+
+
+@lru_cache(maxsize=65536)
+def stem(word: str, spanish: bool = False) -> str:
+    if word[0] == "-" or word in _listed("unstemmed"):
+        return word
+    english: str = _STEMMERS[False].stemWord(word)
+    # Spanish prose is full of English terms, so it loses the endings of both.
+    return str(_STEMMERS[True].stemWord(english)) if spanish else english
+
+
+def stems(text: str) -> list[str]:
+    return Wording(text).stems
+
+
+def _holds_whole(text: str, piece: str) -> bool:
+    """Whether the piece occurs other than inside a longer ASCII word."""
+
+    def is_letter(character: str) -> bool:
+        return character.isascii() and (character.isalnum() or character == "_")
+
+    start = text.find(piece)
+    while start >= 0:
+        before, after = text[start - 1 : start], text[start + len(piece) : start + len(piece) + 1]
+        if not (is_letter(before) and is_letter(piece[0])) and not (is_letter(after) and is_letter(piece[-1])):
+            return True
+        start = text.find(piece, start + 1)
+    return False
+
+
+class Wording:
+    """A text that is asked about many phrases."""
+
+    def __init__(self, text: str, spanish: bool | None = None) -> None:
+        self.text = text
+        self.folded = " ".join(folded(text).split())
+        self.words: list[str] = _WORD.findall(self.folded)
+        self.spanish = not _listed("spanish_signs").isdisjoint(self.words) if spanish is None else spanish
+        self.stems = [stem(word, self.spanish) for word in self.words]
+        self._run = f" {' '.join(self.stems)} "
+
+    @cached_property
+    def _code(self) -> str:
+        return "\n".join(literals(self.folded))
+
+    def has(self, phrase: str) -> bool:
+        """By the matching that docs/topics.md describes."""
+        exact, run = _prepared(phrase, self.spanish)
+        if not exact:
+            return run in self._run
+        return _holds_whole(self._code if phrase[0] == "`" else self.folded, exact)
+
+
+_NEEDS_EXACT = re.compile("[`(*=!?<>#@$%\\[{\u2e80-\ud7ff]")
+
+
+def needs_exact(phrase: str) -> bool:
+    return bool(_NEEDS_EXACT.search(phrase))
+
+
+@cache
+def _prepared(phrase: str, spanish: bool) -> tuple[str, str]:
+    parts = words(phrase)
+    if needs_exact(phrase) or not parts:
+        return folded(phrase).strip("`") or phrase, ""
+    return "", f" {' '.join(stem(word, spanish) for word in parts)} "
