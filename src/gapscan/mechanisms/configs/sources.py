@@ -1,0 +1,127 @@
+"""The repo's own code as text: which files there are, and cheap searches in them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from os.path import commonprefix
+
+from gapscan.mechanisms.base import Survey
+from gapscan.mechanisms.configs.outline import JAVASCRIPT, OUTLINED, Outline, outline_of
+from gapscan.mechanisms.configs.words import listed, spellings
+from gapscan.repo import is_foreign, suffix_of
+
+CODE = (*OUTLINED, ".go", ".rs")
+_MOST_SEARCHED = 2500
+_LONGEST_WRITTEN_LINE = 400
+
+_TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|specs?|e2e|conftest\.py)(?:/|$)|(?:^|/)test_|[._](?:tests?|spec)\.\w+$")
+_BUILT = re.compile(r"(?:^|/)(?:dist|_?generated|gen|public|static|assets)/|\.(?:min|d|pb|gen|generated)\.\w+$")
+_QUOTED = r""""(?:\\.|[^"\\\n])*+"?"""
+_SINGLE = r"""'(?:\\.|[^'\\\n])*+'?"""
+_SLASHED = r"(?P<comment>//[^\n]*+|/\*.*?(?:\*/|\Z))"
+_HASHED = re.compile(rf"(?P<comment>(?<!\S)#[^\n]*+)|{_QUOTED}|{_SINGLE}", re.DOTALL)
+_PYTHON = rf"(?P<comment>#[^\n]*+)|(?P<long>\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z))|{_QUOTED}|{_SINGLE}"
+_TOKENS = {
+    ".py": re.compile(_PYTHON, re.DOTALL),
+    ".go": re.compile(rf"{_SLASHED}|`[^`]*+`?|{_QUOTED}|{_SINGLE}", re.DOTALL),
+    ".rs": re.compile(rf"""{_SLASHED}|r#"(?:.*?"#|.*)|"(?:\\.|[^"\\])*+"?|'\\?.'""", re.DOTALL),
+    **dict.fromkeys(JAVASCRIPT, re.compile(rf"{_SLASHED}|`(?:\\.|[^`\\])*+`?|{_QUOTED}|{_SINGLE}|\\.", re.DOTALL)),
+}
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
+
+
+def is_own(path: str) -> bool:
+    """Whether somebody wrote it for this repo."""
+    return not is_foreign(path) and not _BUILT.search(path)
+
+
+def is_minified(text: str) -> bool:
+    return len(text) > _LONGEST_WRITTEN_LINE * (text.count("\n") + 5)
+
+
+def line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
+def tokens(path: str, text: str) -> Iterator[re.Match[str]]:
+    """Its strings and comments. A comment has the group `comment`."""
+    return _TOKENS.get(suffix_of(path), _HASHED).finditer(text)
+
+
+def blanked(path: str, text: str, *, strings: bool = False) -> str:
+    """The text with spaces in place of its comments and docstrings, and if asked of what its strings hold."""
+
+    def spaces(stretch: str) -> str:
+        return "\n".join(" " * len(line) for line in stretch.split("\n"))
+
+    def blank(token: re.Match[str]) -> str:
+        before = text[max(token.start() - 2, 0) : token.start()]
+        if token.lastgroup == "comment" or (token.lastgroup == "long" and (before == "  " or before[-1:] in "\n\t")):
+            return spaces(token[0])
+        return token[0][0] + spaces(token[0][1:-1]) + token[0][-1] if strings and token[0][1:] else token[0]
+
+    return _TOKENS.get(suffix_of(path), _HASHED).sub(blank, text)
+
+
+def nearest_first(paths: Iterable[str], path: str) -> list[str]:
+    return sorted(paths, key=lambda other: (-commonprefix([path, other]).count("/"), other.count("/")))
+
+
+class Sources:
+    def __init__(self, survey: Survey) -> None:
+        self.repo = survey.repo
+        self._outlines: dict[str, Outline | None] = {}
+        self._bare: dict[str, str] = {}
+        self._around: dict[str, list[str]] = {}
+
+    @cached_property
+    def code(self) -> list[str]:
+        """The code that gapscan can follow, without its tests."""
+        return [path for path in self.repo.with_suffix(*CODE) if is_own(path) and not is_test(path)]
+
+    @cached_property
+    def tests(self) -> list[str]:
+        return [path for path in self.repo.with_suffix(*CODE) if is_test(path) and is_own(path)]
+
+    @cached_property
+    def readers(self) -> list[str]:
+        """Whatever could read a config: code in any language, scripts, templates and workflows."""
+        others = [
+            *self.repo.with_suffix(*listed("readers.suffixes")),
+            *self.repo.named(*listed("readers.names")),
+            *(path for folder in sorted(listed("readers.folders")) for path in self.repo.under(folder)),
+        ]
+        return [*self.code, *(path for path in others if is_own(path) and not path.endswith((".md", *CODE)))]
+
+    def text(self, path: str) -> str:
+        return self.repo.text(path) or ""
+
+    def bare(self, path: str) -> str:
+        """Its text without comments."""
+        if path not in self._bare:
+            self._bare[path] = blanked(path, self.text(path))
+        return self._bare[path]
+
+    def outline(self, path: str) -> Outline | None:
+        if path not in self._outlines:
+            self._outlines[path] = outline_of(path, self.text(path))
+        return self._outlines[path]
+
+    def around(self, path: str) -> list[str]:
+        """The readers that are searched on behalf of this file; in a very large repo, only the nearest."""
+        if path not in self._around:
+            self._around[path] = nearest_first(self.readers, path)[:_MOST_SEARCHED]
+        return self._around[path]
+
+    def mentions(self, key: str, paths: Iterable[str]) -> Iterator[tuple[str, int, str]]:
+        """The path, number and text of each line of code that holds the key, however it is cased."""
+        forms = spellings(key)
+        whole = re.compile(rf"(?<![A-Za-z0-9_])(?:{'|'.join(map(re.escape, forms))})(?![A-Za-z0-9_])")
+        for path in paths:
+            text = self.text(path)
+            if any(form in text for form in forms) and whole.search(text):
+                lines = enumerate(self.bare(path).split("\n"), 1)
+                yield from ((path, number, line) for number, line in lines if whole.search(line))
