@@ -1,7 +1,7 @@
 """Every instruction file of a repo, each once, with the agents that are told it."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from gapscan import knowledge
@@ -122,11 +122,14 @@ def _order(source: Source) -> tuple[bool, bool, int, str]:
     return not file.standing, not file.loaded, file.path.count("/"), file.path
 
 
-def discover(repo: Repo) -> list[Source]:
+def discover(repo: Repo, include: Sequence[str] = ()) -> list[Source]:
     """Standing instructions come first, and of those the ones nearest the root."""
     discovery = _Discovery(repo)
     for file in placed_files(repo):
         discovery.add(file)
+    for path in (path for pattern in include for path in repo.glob(pattern)):
+        known = discovery.files.get(path)
+        discovery.add(replace(known, standing=True) if known else InstructionFile(path, ()))
     discovery.follow_imports()
     discovery.follow_orders_to_read()
     return sorted([*discovery.sources(), *_workflow_sources(repo)], key=_order)

@@ -1,24 +1,174 @@
-"""Words, and the classes that rules/languages/ puts them in."""
+"""Text as a run of words, each known only by the classes that rules/languages/ puts it in."""
 
 import re
 import unicodedata
-from functools import cache
+from collections import Counter
+from functools import cache, lru_cache
 
 from gapscan import knowledge
+from gapscan.knowledge import Table
 
-_WORD = re.compile(r"`[^`]*`|[\w']+")
+Word = frozenset[str]
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # kana, Chinese characters and hangul
+_LETTER = rf"[^\W{_UNSPACED}]"
+_PIECE = re.compile(
+    rf"""{_LETTER}++(?:[-'./]{_LETTER}++)*+/?|[{_UNSPACED}]++|``[^`]++(?:`[^`]++)*+``|`[^`]++`|"[^"]{{1,120}}+"|"""
+    r"""\]\([^()\s]*+\)|(?<!\S)(?:--?|->|=>)(?!\S)|(?<![^\s(])(?:--|[.@/])\w[\w./-]*+|[,;:()|?—–→·。、❌🚫⛔✗✅✓✔]"""
+)
+_LATIN_ACCENT = re.compile("[\u0300-\u036f]")
+_FOREIGN_LETTER = re.compile(f"[À-ÖØ-öø-ɏЀ-ӿ{_UNSPACED}]")
+_PLAIN_WORD = re.compile(r"[^\W\d_]++")
+_COMMAND = re.compile(r"`+(?:[A-Z_]+=\S+ )*+(?:[a-z./][\w./-]*+ ++[\w./<-]|\./)")
+_SAMPLE = 20_000  # characters that tell a file's language
+_OWN_SHARE = 0.06  # of a text's words, that its language's markers make up at the least
+_TRACE_SHARE = 0.01
+
+_MARKS = {
+    mark: Word(classes.split())
+    for marks, classes in {
+        ", 、": "break comma",
+        "; 。 ·": "break",
+        ": — – - -- → -> => |": "break label",
+        "(": "break aside",
+        ")": "break aside_end",
+        "?": "question",
+        "❌ 🚫 ⛔ ✗": "dont title_wrong",
+        "✅ ✓ ✔": "filler title_allowed",
+    }.items()
+    for mark in marks.split()
+}
+_GRAMMAR = Word(
+    {"verb", "noun", "guiding", "operating", "directs", "filler", "be", "condition", "dont", "no", "describes"}
+)
 
 
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFC", text).lower().replace("’", "'"))
+def folded(text: str) -> str:
+    """Without case, accents or typographic quotes."""
+    if text.isascii():
+        return text.lower()
+    bare = unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    return bare.lower().replace("’", "'").replace("“", '"').replace("”", '"')
+
+
+def _entries(listed: str) -> list[str]:
+    return [entry for entry in map(str.strip, folded(listed).split(",")) if entry]
+
+
+def _literal(piece: str) -> Word | None:
+    """The classes of a piece that is not a word of any language."""
+    if piece[0] == "`":
+        if _COMMAND.match(piece):
+            return Word({"code", "command"})
+        return Word({"code", "document"} if ".md" in piece else {"code", "path"} if "/" in piece else {"code"})
+    if piece[0] in '"]':
+        return Word({"quote" if piece[0] == '"' else "link"})
+    if piece[0].isdigit():
+        return Word({"number"})
+    if piece[0] in "-.@/" or "." in piece or "_" in piece.strip("_") or piece[-1] == "/" or piece.count("/") > 1:
+        return Word({"name", "document"} if ".md" in piece else {"name"})
+    return None
 
 
 class Lexicon:
-    def __init__(self) -> None:
-        self.classes = {name: set(words) for name, words in knowledge.load("languages/en").items()}
+    """The words of English and of the other languages that a file is written in."""
 
-    def classes_in(self, words: list[str]) -> set[str]:
-        return {name for name, members in self.classes.items() if not members.isdisjoint(words)}
+    def __init__(self, others: tuple[str, ...], *, understood: bool = True) -> None:
+        self.understood = understood  # false for a text in some language that has no file here
+        self._listed: dict[str, Word] = {}
+        self._endings: list[tuple[str, str, str]] = []
+        self._unspaced: list[str] = []
+        self._add(knowledge.load("languages/en"))
+        tables = [knowledge.load(f"languages/{name}") for name in others]
+        for false_friend in (word for table in tables for word in _entries(table.get("not_english", ""))):
+            self._listed.pop(false_friend, None)
+        for table in tables:
+            self._add(table)
+        self._longest_phrase: dict[str, int] = {}
+        for first, *rest in (entry.split() for entry in self._listed if " " in entry):
+            self._longest_phrase[first] = max(self._longest_phrase.get(first, 0), len(rest) + 1)
+        self._inside = re.compile("|".join(map(re.escape, sorted(self._unspaced, key=len, reverse=True))))
+        self._word = lru_cache(maxsize=50_000)(self._look_up)
+
+    def _add(self, table: Table) -> None:
+        for name, listed in table["words"].items():
+            entries, added = _entries(listed), Word({name})
+            for entry in entries:
+                self._listed[entry] = self._listed[entry] | added if entry in self._listed else added
+            self._unspaced += [] if table.get("spaced", True) else entries
+        for form, listed in table.get("endings", {}).items():
+            self._endings += [(form, *entry.partition(">")[::2]) for entry in _entries(listed)]
+
+    def _look_up(self, piece: str) -> Word:
+        """An inflected word keeps the meaning of its stem, and has the grammar of its ending."""
+        word = self._listed.get(piece, Word())
+        if not word and (literal := _MARKS.get(piece) or _literal(piece)):
+            return literal
+        for form, ending, stem_ending in self._endings:
+            if piece.endswith(ending) and (stem := self._listed.get(piece.removesuffix(ending) + stem_ending)):
+                if form != "verb":
+                    word |= (stem - _GRAMMAR) | ({form} if "verb" in stem else set())
+                elif "verb" in stem:
+                    word |= stem
+        if not word and (parts := re.split("[-/]", piece))[1:]:  # "add/update", "null-check"
+            last = self._word(parts[-1])
+            return last if "/" in piece else (last - _GRAMMAR) | (_VERB_OR_NOUN if "verb" in last else Word())
+        return word
+
+    def _pieces(self, text: str) -> list[str]:
+        pieces = _PIECE.findall(folded(text))
+        if not self._unspaced or text.isascii():
+            return pieces
+        return [
+            part for piece in pieces for part in (self._inside.findall(piece) if piece[0] > "\u3040" else ()) or [piece]
+        ]
+
+    def words(self, text: str) -> list[Word]:
+        """A listed phrase is one word, with the classes of its own and what its parts are about."""
+        pieces = self._pieces(text)
+        words = list(map(self._word, pieces))
+        for start in reversed([index for index, piece in enumerate(pieces) if piece in self._longest_phrase]):
+            for end in range(min(start + self._longest_phrase[pieces[start]], len(pieces)), start + 1, -1):
+                if (phrase := " ".join(pieces[start:end])) in self._listed:
+                    words[start:end] = [self._phrase(phrase), *[_PART_OF_PHRASE] * (end - start - 1)]
+                    break
+        return [word for word in words if word is not _PART_OF_PHRASE]
+
+    def _phrase(self, phrase: str) -> Word:
+        first, *rest = map(self._word, phrase.split())
+        subjects = {name for part in (first, *rest) for name in part & _SUBJECTS}
+        return self._listed[phrase] | subjects | (first & {"condition", "verb"})
+
+    def classes(self, text: str) -> Word:
+        return Word().union(*self.words(text))
 
 
-lexicon = cache(Lexicon)
+_VERB_OR_NOUN = Word({"verb", "noun"})
+_PART_OF_PHRASE = Word({"part of a phrase"})
+_SUBJECTS = Word({"checks", "versioning", "syntax", "artifacts", "title_rules"})
+_lexicon = cache(Lexicon)
+
+
+@cache
+def _markers(name: str) -> list[str]:
+    return _entries(knowledge.load(f"languages/{name}")["markers"])
+
+
+def _marker_count(name: str, sample: str, counts: Counter[str]) -> int:
+    is_spaced = knowledge.load(f"languages/{name}").get("spaced", True)
+    return sum(counts[marker] if is_spaced else sample.count(marker) for marker in _markers(name))
+
+
+def lexicon_for(text: str) -> Lexicon:
+    sample = text[:_SAMPLE]
+    has_foreign_letters = not sample.isascii() and _FOREIGN_LETTER.search(unicodedata.normalize("NFC", sample))
+    sample = folded(sample)
+    counts = Counter(_PLAIN_WORD.findall(sample))
+    is_english = _marker_count("en", sample, counts) >= _OWN_SHARE * counts.total()
+    if is_english and not has_foreign_letters:
+        return _lexicon(())
+    found = {name: _marker_count(name, sample, counts) for name in knowledge.names("languages") if name != "en"}
+    best = max(found, key=lambda name: found[name])
+    if found[best] > _TRACE_SHARE * counts.total():
+        return _lexicon((best,))
+    return _lexicon((), understood=is_english or not has_foreign_letters)

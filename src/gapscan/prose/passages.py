@@ -9,7 +9,9 @@ from gapscan.prose.blocks import Block
 
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _CHECKBOX = re.compile(r"\[[ xX]\] +")
-_BOLD_LINE = re.compile(r"\W{0,4}(\*\*|__)[^*\n]{1,60}\1:?")
+_BOLD_TITLE = re.compile(r"(\*\*|__)[^*\n]{1,40}(?<![.:!：。])\1")
+_REMARK = re.compile(r"(?:^|\s)#.*")
+_COMMAND_LINES, _COMMAND_CHARACTERS = 6, 200
 
 
 class Shape(Enum):
@@ -38,6 +40,19 @@ class Passage:
     line: int
     setting: Setting
     introduces: str = ""  # the kind of block that comes next
+    commands: str = ""  # the few lines of code that it ends by introducing, each on a new line and in backticks
+
+
+def ends_open(text: str) -> bool:
+    return text.rstrip("*_ ").endswith((":", "："))
+
+
+def _commands(code: Block) -> str:
+    lines = [line for row in code.rows if (line := _REMARK.sub("", row).strip().removeprefix("$ "))]
+    is_short = len(lines) <= _COMMAND_LINES and all(
+        len(line) < _COMMAND_CHARACTERS and "`" not in line for line in lines
+    )
+    return "".join(f"\n`{line}`" for line in lines) if is_short else ""
 
 
 def cells_of(row: str) -> list[str]:
@@ -61,8 +76,7 @@ def passages_of(blocks: tuple[Block, ...], setting: Setting) -> Iterator[Passage
     for index, block in enumerate(blocks, 1):
         following = blocks[index].kind if index < len(blocks) else ""
         text = "\n".join(map(str.strip, block.rows)) if block.kind in ("heading", "paragraph") else ""
-        is_title = setting.shape is Shape.PARAGRAPH and _BOLD_LINE.fullmatch(text) and "." not in text[-4:]
-        if block.kind == "heading" or is_title:
+        if block.kind == "heading" or (setting.shape is Shape.PARAGRAPH and _BOLD_TITLE.fullmatch(text)):
             level = block.level or 7
             outline = {depth: title for depth, title in outline.items() if depth < level}
             yield Passage(text, block.line, Setting((*outer, *outline.values()), shape=Shape.HEADING), following)
@@ -70,7 +84,8 @@ def passages_of(blocks: tuple[Block, ...], setting: Setting) -> Iterator[Passage
             setting, text = Setting((*outer, *outline.values()), group=block.line), ""
         elif block.kind == "paragraph":
             box = _CHECKBOX.match(text)
-            yield Passage(text[box.end() :] if box else text, block.line, setting, following)
+            commands = _commands(blocks[index]) if following == "code" and ends_open(text) else ""
+            yield Passage(text[box.end() :] if box else text, block.line, setting, following, commands)
         elif block.kind == "quote":
             yield from passages_of(block.children, setting)
         elif block.kind != "code":

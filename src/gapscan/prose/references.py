@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gapscan.prose.language import lexicon, words_of
+from gapscan.prose.language import Lexicon, lexicon_for
 from gapscan.repo import Repo, folder_of, join
 
 _FENCE = re.compile(r"[\s>]*+(`{3,}+(?!.*`)|~{3,}+)")
@@ -12,6 +12,7 @@ _COMMENT = re.compile(r"^[ \t]*+<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
 _SPAN = re.compile(r"`++[^`]*+`*+")
 _IMPORT = re.compile(r"(?<![^\s*_])@((?:\\ |[\w./~-])++)")
 _DOCUMENT = re.compile(r"(?<![\w./%:-])[\w./%-]+\.(?:md|mdc|mdx|rst|txt)\b")
+_LINK_OR_DOCUMENT = re.compile(rf"\[[^\[\]]*+\]\(|{_DOCUMENT.pattern}")
 _SENTENCE_END = re.compile(r"[.!?]\s")
 _BULLET = re.compile(r"\s*+(?:[-*+]|\d++[.)])\s")
 
@@ -50,22 +51,21 @@ def resolve_import(repo: Repo, importer: str, target: str) -> str | None:
     return path if repo.is_file(path) else None
 
 
-def _orders_reading(sentence: str) -> bool:
-    words = words_of(_DOCUMENT.sub(" ", sentence))
-    found = lexicon().classes_in(words)
+def _orders_reading(sentence: str, lexicon: Lexicon) -> bool:
+    found = lexicon.classes(_LINK_OR_DOCUMENT.sub(" ", sentence))
     return "read" in found or ("see" in found and "binding_document" in found)
 
 
 def ordered_reading(repo: Repo, path: str, text: str) -> Iterator[str]:
     """The documents that a sentence, or the line that introduces their list, tells the reader to read or follow."""
-    introduction = ""
+    introduction, lexicon = "", lexicon_for(text)
     for _, line in _prose_lines(text):
         listed = _BULLET.match(line)
         if not listed and line.strip():
             introduction = line if line.rstrip("* ").endswith(":") or line[0] == "#" else ""
         for sentence in _SENTENCE_END.split(line) if _DOCUMENT.search(line) else ():
             names = _DOCUMENT.findall(sentence)
-            if names and (_orders_reading(sentence) or (listed and _orders_reading(introduction))):
+            if names and (_orders_reading(sentence, lexicon) or (listed and _orders_reading(introduction, lexicon))):
                 for name in (name.replace("%20", " ") for name in names):
                     if found := resolve_import(repo, path, name) or resolve_import(repo, "", name.lstrip("/")):
                         yield found

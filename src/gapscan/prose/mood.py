@@ -1,0 +1,119 @@
+"""The grammar of a sentence: whether it orders, bans or only tells."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gapscan.prose.language import Word
+
+_NOTHING = Word()
+_LOOKAHEAD = 5  # words after an opening noun, in which its verb would come
+_LABEL_WORDS = 6
+
+# Classes that are a cue wherever in the sentence they stand.
+_TELLING = Word(
+    {"forbidden", "must", "should", "needs", "never", "always", "only", "contrast", "claim", "custom"}
+    | {"permission", "timing", "directs", "question", "describes"}
+)
+_OPENERS = Word({"universal", "backward", "condition", "purpose", "see"})
+_LITERAL = Word({"code", "name", "program"})
+_OBJECT = Word({"subordinate", "code", "condition", "universal"})
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    words: list[Word]
+    classes: Word  # of all its words
+    cues: set[str]  # rules/prose.toml says what each means
+
+
+class _Part(NamedTuple):
+    """A run of words, and the punctuation mark before it."""
+
+    mark: Word
+    words: list[Word]
+
+
+def _parts(words: list[Word]) -> list[_Part]:
+    marks = [index for index, word in enumerate(words) if "break" in word]
+    spans = zip([-1, *marks], [*marks, len(words)], strict=True)
+    return [
+        _Part(words[start] if start >= 0 else _NOTHING, words[start + 1 : end])
+        for start, end in spans
+        if end - start > 1
+    ]
+
+
+def _is_subject(following: list[Word]) -> bool:
+    """Whether a verb that is also a noun opens a statement, as in "Build output is cached"."""
+    deciding = next((word for word in following if "be" in word or not word.isdisjoint(_OBJECT)), _NOTHING)
+    return not following or "be" in deciding
+
+
+def opening_mood(words: list[Word]) -> str:
+    """`ban`, `no`, `imperative`, `maybe_imperative` or nothing, by the first word that is not filler."""
+    for index, word in enumerate(words, 1):
+        following = words[index] if index < len(words) else _NOTHING
+        if "dont" in word:
+            return "" if "finite" in following and "verb" not in following else "ban"
+        if "no" in word and "be" not in word:
+            return "ban" if "verb" in following and "noun" not in following else "no"
+        if "always" in word and "verb" in following:
+            return "imperative"
+        if "filler" in word or ("adverb" in word and "verb" in following):
+            continue
+        if "verb" not in word or ("be" in following and "verb" not in following):
+            return ""
+        if "noun" not in word or not following.isdisjoint(_OBJECT):
+            return "imperative"
+        return "" if _is_subject(words[index : index + _LOOKAHEAD]) else "maybe_imperative"
+    return ""
+
+
+def first_verb(words: list[Word]) -> Word:
+    return next((word for word in words if "verb" in word and "filler" not in word), _NOTHING)
+
+
+def _mood_cues(parts: list[_Part]) -> set[str]:
+    cues: set[str] = set()
+    is_main = True  # nothing but labels, conditions and asides so far
+    for index, (mark, words) in enumerate(parts, 1):
+        is_label = index < len(parts) and "label" in parts[index].mark and len(words) <= _LABEL_WORDS
+        is_aside = "aside" in mark
+        mood = opening_mood(words)
+        if mood == "ban":
+            cues.add(mood)
+        elif mood == "no":
+            cues.add("no" if is_main and not is_aside else "later_no")
+        elif mood and is_main and not is_aside and (len(words) > 1 or not is_label):
+            cues |= {mood, *first_verb(words) & {"guiding", "operating"}}
+        elif mood == "imperative" and len(words) > 1:
+            cues.add("later_imperative")
+        elif index > 1 and "not" in words[0]:
+            cues.add("not_that")
+        is_main = is_main and (
+            is_label or is_aside or "condition" in words[0] or "filler" in words[-1] or "aside_end" in mark
+        )
+    return cues
+
+
+def _shape_cues(parts: list[_Part]) -> set[str]:
+    """The shapes of an entry in a map or in a list of commands."""
+    first, last = parts[0].words, parts[-1]
+    cues = {f"opens_{name}" for name in first[0] & _OPENERS}
+    if len(parts) > 1 and not first[0].isdisjoint(_LITERAL) and len(first) <= 4 and "comma" not in parts[1].mark:
+        cues.add("glossed_literal")
+    if "label" in last.mark and "command" in last.words[0]:
+        cues.add("labelled_command")
+    if len(parts) > 1 and "label" in parts[1].mark and len(first) <= 3 and "glossed_literal" not in cues:
+        cues |= {"labelled", *(f"label_{kind}" for word in first for kind in word & {"title_rules", "title_facts"})}
+    if sum(len(part.words) for part in parts) <= 2:
+        cues.add("short")
+    return cues
+
+
+def reading_of(words: list[Word]) -> Reading:
+    classes, parts = Word().union(*words), _parts(words)
+    cues = {*classes & _TELLING, *_mood_cues(parts), *_shape_cues(parts)} if parts else {"short"}
+    if "claim" in cues and not classes.isdisjoint(("checks", "enforces")):
+        cues.add("enforcement")
+    return Reading(words, classes, cues)

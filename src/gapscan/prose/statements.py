@@ -1,0 +1,102 @@
+"""The sentences of a document, each with its cues, and which of them are rules."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from gapscan.prose.language import Lexicon
+from gapscan.prose.mood import Reading, reading_of
+from gapscan.prose.passages import Passage, Shape, ends_open
+from gapscan.prose.sentences import Sentence, sentences_of
+from gapscan.prose.surroundings import Surroundings, surroundings_of
+from gapscan.prose.weighing import DIRECTING, FIRM, is_rule
+from gapscan.repo import ParseError
+
+SENTENCES = 20_000  # in one file
+
+_STUB_WORDS = 5
+_ENTRY_CUES = frozenset({"glossed_literal", "labelled_command", "operating", "short"})
+_MOSTLY, _HARDLY = 0.5, 0.15  # shares of an item's neighbours
+
+
+@dataclass(slots=True)
+class Statement:
+    sentence: Sentence
+    passage: Passage
+    surroundings: Surroundings
+    reading: Reading
+    cues: set[str]
+
+
+def _introducing_cues(passage: Passage, reading: Reading) -> set[str]:
+    if passage.introduces == "code":
+        return {"introduces_code"}
+    is_stub = len(reading.words) <= _STUB_WORDS and "code" not in reading.classes
+    return {"introduces_items", "stub"} if is_stub else {"introduces_items"}
+
+
+def _statements(passage: Passage, lexicon: Lexicon) -> Iterator[Statement]:
+    surroundings = surroundings_of(passage.setting, lexicon)
+    for index, sentence in enumerate(sentences_of(passage.text, passage.line)):
+        reading = reading_of(lexicon.words(sentence.text))
+        cues = reading.cues | surroundings.cues | ({"later_sentence"} if index else surroundings.lent)
+        if "intro_duty" in cues:
+            cues -= _ENTRY_CUES  # a list of commands is a list of rules once its lead-in orders them run
+        if passage.introduces and ends_open(sentence.text):
+            cues |= _introducing_cues(passage, reading)
+        if not reading.classes.isdisjoint(("syntax", "versioning", "checks")):
+            cues.add("technical")
+        if not reading.classes.isdisjoint(("vague", "hedge")):
+            cues.add("evaluative")
+        if reading.words or lexicon.understood is False:
+            yield Statement(sentence, passage, surroundings, reading, cues)
+
+
+def _add_neighbours(statements: list[Statement]) -> None:
+    """An item among orders is likely one too, and an order among descriptions likely is not."""
+    directs: dict[tuple[int, int], bool] = {}
+    for statement in statements:
+        place = statement.passage.setting.group, statement.passage.line
+        is_order = not statement.cues.isdisjoint(DIRECTING) and "glossed_literal" not in statement.cues
+        directs[place] = directs.get(place, False) or is_order
+    sizes = Counter(group for group, _ in directs)
+    orders = Counter(group for (group, _), is_order in directs.items() if is_order)
+    for statement in statements:
+        group = statement.passage.setting.group
+        if sizes[group] > 1:
+            share = (orders[group] - directs[group, statement.passage.line]) / (sizes[group] - 1)
+            statement.cues.add(
+                "among_orders" if share >= _MOSTLY else "among_facts" if share < _HARDLY else "among_both"
+            )
+
+
+def statements_of(passages: Iterable[Passage], lexicon: Lexicon) -> list[Statement]:
+    found = list(islice((each for passage in passages for each in _statements(passage, lexicon)), SENTENCES + 1))
+    if len(found) > SENTENCES:
+        raise ParseError(f"more than {SENTENCES:,} sentences", found[-1].sentence.line)
+    _add_neighbours([statement for statement in found if statement.passage.setting.shape is not Shape.HEADING])
+    return found
+
+
+def _is_rule_heading(heading: Statement) -> bool:
+    is_firm = not heading.cues.isdisjoint(FIRM - {"enforcement"}) or {"always", "imperative"} <= heading.cues
+    return (
+        is_firm
+        and "question" not in heading.cues
+        and len(heading.reading.words) > 2
+        and "title_ban" not in heading.reading.classes
+    )
+
+
+def rule_statements(statements: list[Statement]) -> list[Statement]:
+    """A heading such as "Never deploy by hand" is a rule only where its section does not go on to state one."""
+    rules: list[Statement] = []
+    for statement in statements:
+        if statement.passage.setting.shape is Shape.HEADING:
+            rules += [statement] if _is_rule_heading(statement) else []
+        elif is_rule(statement.cues):
+            if rules and rules[-1].passage.text in statement.passage.setting.headings and "heading" in rules[-1].cues:
+                rules.pop()
+            rules.append(statement)
+    return rules
