@@ -114,7 +114,7 @@ class _Parser:
             case "BlockCode":
                 return Block("code", line, result)
             case "CodeFence":
-                return Block("code", line, result[0])
+                return Block("code", line + 1, result[0])
         return None
 
 

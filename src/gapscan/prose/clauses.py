@@ -4,21 +4,22 @@ import re
 from collections.abc import Set
 
 from gapscan.prose.language import Lexicon, Word
-from gapscan.prose.mood import opening_mood, reading_of
+from gapscan.prose.mood import first_verb, opening_mood, reading_of
 from gapscan.prose.sentences import masked
 
 MOST = 12  # rules in one sentence
 _CHARACTERS = 900  # a longer sentence stays whole
 _CONVENTION_WORDS = 7
 
-_COULD_SPLIT = re.compile(r"[,;·；、—–]| (?:--?|or|nor|ni|o|ou) |` ?(?:/|\w{1,3}) ?`")
-_JOINT = re.compile(r"; | · |, | [—–] | --? |；")
+_COULD_SPLIT = re.compile(r"[,;·；、]| (?:or|nor|ni|o|ou) |` ?(?:/|\w{1,3}) ?`")
+_JOINT = re.compile(r"; | · |, |；")
 _LABEL = re.compile(r"[^:,;`]{1,40}:\**+ ")
 _SPANS = re.compile(r"`[^`]++`(?:(?:,? \w{1,3} |, | ?/ ?|、)`[^`]++`)++")
 _SPAN = re.compile(r"`[^`]++`")
 _SERIES = re.compile(r",? (?:or|nor|ni|o|ou) |, ")
 _BANS = frozenset({"ban", "no", "forbidden"})
 _ORDERS = frozenset({"imperative", "must", "should"})
+_FORM = Word({"syntax", "checks", "number"})
 _NOT_A_PLAIN_LIST = Word({"illustration", "contrast", "proviso"})
 
 
@@ -38,9 +39,9 @@ def _starts_a_rule(joint: str, before: Set[str], words: list[Word]) -> bool:
     if mood in ("ban", "no"):
         has_own_verb = mood == "ban" and any("verb" in word and "noun" not in word for word in words[1:3])
         return not before.isdisjoint(_BANS) or (is_strong_joint and has_own_verb and not before.isdisjoint(_ORDERS))
-    if not is_strong_joint or before.isdisjoint(_BANS | _ORDERS):
+    if not is_strong_joint or "hedge" in words[0] or "backward" in words[0] or before.isdisjoint(_BANS | _ORDERS):
         return False
-    is_remedy = not before.isdisjoint(_BANS) and (mood != "imperative" or "adding" not in words[0])
+    is_remedy = not before.isdisjoint(_BANS) and (mood != "imperative" or "adding" not in first_verb(words))
     return not reading_of(words).cues.isdisjoint(_ORDERS | {"forbidden"}) and not is_remedy
 
 
@@ -51,8 +52,7 @@ def _by_force(text: str, lexicon: Lexicon) -> list[str]:
     cues = reading_of(lexicon.words(first)).cues if rest else set()
     for joint, piece in rest:
         words = lexicon.words(piece)
-        is_only_a_title = len(clauses) == 1 and clauses[0].endswith("**") and joint != ", "
-        if not is_only_a_title and _starts_a_rule(joint, cues, words):
+        if _starts_a_rule(joint, cues, words):
             clauses.append(piece)
             cues = set()
         else:
@@ -70,7 +70,7 @@ def _is_each_a_rule(before: list[Word], joints: list[Word], after: list[Word], i
     verb_after = Word().union(*after[:2])
     if not reading_of(own).cues.isdisjoint(_BANS | {"never"}) or (is_lent_ban and last_break < 0):
         return not is_pair  # "Do not mix `a` and `b`"
-    if "forbidden" in verb_after:
+    if "forbidden" in verb_after and "break" not in verb_after:
         return True
     return not is_choice and (any("runs" in word for word in own[-2:]) or {"must", "runs"} <= verb_after)
 
@@ -109,15 +109,15 @@ def _by_convention(text: str, lexicon: Lexicon) -> list[str]:
     """ "Formatting: two-space indent, single quotes, no semicolons" gives a rule for each."""
     label = _LABEL.match(text)
     prefix = label[0] if label else ""
-    pieces = [piece for _, piece in _cut(text[len(prefix) :], _JOINT) if piece]
-    joints = {joint for joint, _ in _cut(text[len(prefix) :], _JOINT)}
+    pieces = [piece for _, piece in _cut(text[len(prefix) :], _JOINT)]
     items = [lexicon.words(piece) for piece in pieces]
-    is_series = joints <= {"", ", ", "; ", " · "} and all(
+    is_series = all(
         1 < len(words) <= _CONVENTION_WORDS
         and words[0].isdisjoint(("not", "dont", "subordinate", "condition", "contrast"))
         for words in items
     )
-    return [prefix + piece for piece in pieces] if is_series and pieces else [text]
+    is_about_form = sum(any(not word.isdisjoint(_FORM) for word in words) for words in items) > 1
+    return [prefix + piece for piece in pieces] if is_series and is_about_form else [text]
 
 
 def clauses_of(text: str, cues: Set[str], lexicon: Lexicon) -> list[str]:

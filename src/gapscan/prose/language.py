@@ -20,9 +20,11 @@ _LATIN_ACCENT = re.compile("[\u0300-\u036f]")
 _FOREIGN_LETTER = re.compile(f"[À-ÖØ-öø-ɏЀ-ӿ{_UNSPACED}]")
 _PLAIN_WORD = re.compile(r"[^\W\d_]++")
 _COMMAND = re.compile(r"`+(?:[A-Z_]+=\S+ )*+(?:[a-z./][\w./-]*+ ++[\w./<-]|\./)")
+_PROGRAM = re.compile(r"`+([\w.-]+)")
 _SAMPLE = 20_000  # characters that tell a file's language
 _OWN_SHARE = 0.06  # of a text's words, that its language's markers make up at the least
-_TRACE_SHARE = 0.01
+_TRACE_SHARE = 0.01  # the same, for a second language
+_MARKERS, _WORDS_A_MARKER = 3, 20  # languages share short words, so a longer text must show several markers
 
 _MARKS = {
     mark: Word(classes.split())
@@ -38,9 +40,25 @@ _MARKS = {
     }.items()
     for mark in marks.split()
 }
-_GRAMMAR = Word(
-    {"verb", "noun", "guiding", "operating", "directs", "filler", "be", "condition", "dont", "no", "describes"}
-)
+_SUBJECTS = Word({"act", "checks", "versioning", "syntax", "artifacts", "secret", "title_rules"})
+# The classes that a word keeps when it is inflected. "Notes" is no form of "not".
+_MEANINGS = _SUBJECTS | {
+    *(
+        "companion",
+        "irreversible",
+        "vague",
+        "conduct",
+        "needs",
+        "claim",
+        "enforces",
+        "runs",
+        "consent",
+        "binding_document",
+    ),
+    *("title_facts", "title_howto", "title_ban", "title_plain"),
+}
+_VERB_OR_NOUN = Word({"verb", "noun"})
+_PART_OF_PHRASE = Word({"part of a phrase"})
 
 
 def folded(text: str) -> str:
@@ -71,18 +89,18 @@ def _literal(piece: str) -> Word | None:
 
 
 class Lexicon:
-    """The words of English and of the other languages that a file is written in."""
+    """The words of English and of the other language that a file is written in."""
 
-    def __init__(self, others: tuple[str, ...], *, understood: bool = True) -> None:
+    def __init__(self, other: str = "", *, mostly_english: bool = False, understood: bool = True) -> None:
         self.understood = understood  # false for a text in some language that has no file here
         self._listed: dict[str, Word] = {}
         self._endings: list[tuple[str, str, str]] = []
         self._unspaced: list[str] = []
         self._add(knowledge.load("languages/en"))
-        tables = [knowledge.load(f"languages/{name}") for name in others]
-        for false_friend in (word for table in tables for word in _entries(table.get("not_english", ""))):
-            self._listed.pop(false_friend, None)
-        for table in tables:
+        if other:
+            table = knowledge.load(f"languages/{other}")
+            for false_friend in () if mostly_english else _entries(table.get("not_english", "")):
+                self._listed.pop(false_friend, None)
             self._add(table)
         self._longest_phrase: dict[str, int] = {}
         for first, *rest in (entry.split() for entry in self._listed if " " in entry):
@@ -103,16 +121,17 @@ class Lexicon:
         """An inflected word keeps the meaning of its stem, and has the grammar of its ending."""
         word = self._listed.get(piece, Word())
         if not word and (literal := _MARKS.get(piece) or _literal(piece)):
-            return literal
+            program = _PROGRAM.match(piece)
+            return literal | (self._listed.get(program[1] if program else piece, word) & _SUBJECTS)
         for form, ending, stem_ending in self._endings:
             if piece.endswith(ending) and (stem := self._listed.get(piece.removesuffix(ending) + stem_ending)):
                 if form != "verb":
-                    word |= (stem - _GRAMMAR) | ({form} if "verb" in stem else set())
+                    word |= (stem & _MEANINGS) | ({form} if "verb" in stem or form == "adverb" else set())
                 elif "verb" in stem:
                     word |= stem
         if not word and (parts := re.split("[-/]", piece))[1:]:  # "add/update", "null-check"
             last = self._word(parts[-1])
-            return last if "/" in piece else (last - _GRAMMAR) | (_VERB_OR_NOUN if "verb" in last else Word())
+            return last if "/" in piece else (last & _MEANINGS) | (_VERB_OR_NOUN if "verb" in last else Word())
         return word
 
     def _pieces(self, text: str) -> list[str]:
@@ -143,9 +162,6 @@ class Lexicon:
         return Word().union(*self.words(text))
 
 
-_VERB_OR_NOUN = Word({"verb", "noun"})
-_PART_OF_PHRASE = Word({"part of a phrase"})
-_SUBJECTS = Word({"checks", "versioning", "syntax", "artifacts", "title_rules"})
 _lexicon = cache(Lexicon)
 
 
@@ -154,21 +170,25 @@ def _markers(name: str) -> list[str]:
     return _entries(knowledge.load(f"languages/{name}")["markers"])
 
 
-def _marker_count(name: str, sample: str, counts: Counter[str]) -> int:
+def _marker_counts(name: str, sample: str, counts: Counter[str]) -> list[int]:
+    """How often each of a language's commonest words occurs, for those that do."""
     is_spaced = knowledge.load(f"languages/{name}").get("spaced", True)
-    return sum(counts[marker] if is_spaced else sample.count(marker) for marker in _markers(name))
+    return [count for marker in _markers(name) if (count := counts[marker] if is_spaced else sample.count(marker))]
 
 
 def lexicon_for(text: str) -> Lexicon:
+    """English, and whichever other language the text shows most of."""
     sample = text[:_SAMPLE]
     has_foreign_letters = not sample.isascii() and _FOREIGN_LETTER.search(unicodedata.normalize("NFC", sample))
     sample = folded(sample)
     counts = Counter(_PLAIN_WORD.findall(sample))
-    is_english = _marker_count("en", sample, counts) >= _OWN_SHARE * counts.total()
+    english = sum(_marker_counts("en", sample, counts))
+    is_english = english >= _OWN_SHARE * counts.total()
     if is_english and not has_foreign_letters:
-        return _lexicon(())
-    found = {name: _marker_count(name, sample, counts) for name in knowledge.names("languages") if name != "en"}
-    best = max(found, key=lambda name: found[name])
-    if found[best] > _TRACE_SHARE * counts.total():
-        return _lexicon((best,))
-    return _lexicon((), understood=is_english or not has_foreign_letters)
+        return _lexicon()
+    found = {name: _marker_counts(name, sample, counts) for name in knowledge.names("languages") if name != "en"}
+    best = max(found, key=lambda name: (len(found[name]), sum(found[name])))
+    is_varied = len(found[best]) > min(_MARKERS, counts.total() // _WORDS_A_MARKER)
+    if is_varied and sum(found[best]) > _TRACE_SHARE * counts.total():
+        return _lexicon(best, mostly_english=english > sum(found[best]))
+    return _lexicon(understood=is_english or not has_foreign_letters)

@@ -14,7 +14,7 @@ _TELLING = Word(
     {"forbidden", "must", "should", "needs", "never", "always", "only", "contrast", "claim", "custom"}
     | {"permission", "timing", "directs", "question", "describes"}
 )
-_OPENERS = Word({"universal", "backward", "condition", "purpose", "see"})
+_OPENERS = Word({"universal", "backward", "condition", "purpose", "see", "finite"})
 _LITERAL = Word({"code", "name", "program"})
 _OBJECT = Word({"subordinate", "code", "condition", "universal"})
 
@@ -73,6 +73,15 @@ def first_verb(words: list[Word]) -> Word:
     return next((word for word in words if "verb" in word and "filler" not in word), _NOTHING)
 
 
+def core_of(words: list[Word]) -> list[Word]:
+    """The words without asides, and without the reason or exception that ends a part."""
+    core: list[Word] = []
+    for mark, part in _parts(words):
+        end = next((index for index, word in enumerate(part) if "reason" in word and (index or core)), len(part))
+        core += [] if "aside" in mark else part[:end]
+    return core or words
+
+
 def _mood_cues(parts: list[_Part]) -> set[str]:
     cues: set[str] = set()
     is_main = True  # nothing but labels, conditions and asides so far
@@ -106,6 +115,8 @@ def _shape_cues(parts: list[_Part]) -> set[str]:
         cues.add("labelled_command")
     if len(parts) > 1 and "label" in parts[1].mark and len(first) <= 3 and "glossed_literal" not in cues:
         cues |= {"labelled", *(f"label_{kind}" for word in first for kind in word & {"title_rules", "title_facts"})}
+    if any("document" in word for word in last.words[:2]) and ("label" in last.mark or "document" in first[0]):
+        cues.add("pointer")
     if sum(len(part.words) for part in parts) <= 2:
         cues.add("short")
     return cues
@@ -114,6 +125,6 @@ def _shape_cues(parts: list[_Part]) -> set[str]:
 def reading_of(words: list[Word]) -> Reading:
     classes, parts = Word().union(*words), _parts(words)
     cues = {*classes & _TELLING, *_mood_cues(parts), *_shape_cues(parts)} if parts else {"short"}
-    if "claim" in cues and not classes.isdisjoint(("checks", "enforces")):
+    if "claim" in cues and not classes.isdisjoint(("checks", "enforces", "versioning")):
         cues.add("enforcement")
     return Reading(words, classes, cues)

@@ -10,7 +10,8 @@ from gapscan.prose.blocks import Block
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _CHECKBOX = re.compile(r"\[[ xX]\] +")
 _BOLD_TITLE = re.compile(r"(\*\*|__)[^*\n]{1,40}(?<![.:!：。])\1")
-_REMARK = re.compile(r"(?:^|\s)#.*")
+_MAP_ENTRY = re.compile(r"[\s│├└─|`+-]*+((?=\S*[./])[\w.*/@-]++ ++(?:#|//|[—–←(]|-+ |<-).*)")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
 _COMMAND_LINES, _COMMAND_CHARACTERS = 6, 200
 
 
@@ -21,6 +22,7 @@ class Shape(Enum):
     CHECKBOX = auto()
     ROW = auto()
     HEADING = auto()
+    REMARK = auto()  # beside a path, in a directory map
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,7 @@ def ends_open(text: str) -> bool:
 
 
 def _commands(code: Block) -> str:
-    lines = [line for row in code.rows if (line := _REMARK.sub("", row).strip().removeprefix("$ "))]
+    lines = [line for row in code.rows if (line := _COMMENT.sub("", row).strip().removeprefix("$ "))]
     is_short = len(lines) <= _COMMAND_LINES and all(
         len(line) < _COMMAND_CHARACTERS and "`" not in line for line in lines
     )
@@ -71,6 +73,12 @@ def _table_passages(block: Block, setting: Setting) -> Iterator[Passage]:
     return (Passage(row.strip(), line, setting) for line, row in enumerate(block.rows[2:], block.line + 2))
 
 
+def _remarks(block: Block, setting: Setting) -> Iterator[Passage]:
+    for line, row in enumerate(block.rows, block.line):
+        if entry := _MAP_ENTRY.match(row):
+            yield Passage(entry[1], line, Setting(setting.headings, shape=Shape.REMARK))
+
+
 def passages_of(blocks: tuple[Block, ...], setting: Setting) -> Iterator[Passage]:
     outer, outline, above = setting.headings, dict[int, str](), ""
     for index, block in enumerate(blocks, 1):
@@ -88,7 +96,9 @@ def passages_of(blocks: tuple[Block, ...], setting: Setting) -> Iterator[Passage
             yield Passage(text[box.end() :] if box else text, block.line, setting, following, commands)
         elif block.kind == "quote":
             yield from passages_of(block.children, setting)
-        elif block.kind != "code":
+        elif block.kind == "code":
+            yield from _remarks(block, setting)
+        else:
             within = _list_passages if block.kind == "list" else _table_passages
             yield from within(block, replace(setting, introduction=above) if above else setting)
         above = text

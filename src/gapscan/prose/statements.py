@@ -49,7 +49,7 @@ def _statements(passage: Passage, lexicon: Lexicon) -> Iterator[Statement]:
             cues.add("technical")
         if not reading.classes.isdisjoint(("vague", "hedge")):
             cues.add("evaluative")
-        if reading.words or lexicon.understood is False:
+        if reading.words:
             yield Statement(sentence, passage, surroundings, reading, cues)
 
 
@@ -75,12 +75,14 @@ def statements_of(passages: Iterable[Passage], lexicon: Lexicon) -> list[Stateme
     found = list(islice((each for passage in passages for each in _statements(passage, lexicon)), SENTENCES + 1))
     if len(found) > SENTENCES:
         raise ParseError(f"more than {SENTENCES:,} sentences", found[-1].sentence.line)
-    _add_neighbours([statement for statement in found if statement.passage.setting.shape is not Shape.HEADING])
+    _add_neighbours(
+        [statement for statement in found if statement.passage.setting.shape not in (Shape.HEADING, Shape.REMARK)]
+    )
     return found
 
 
 def _is_rule_heading(heading: Statement) -> bool:
-    is_firm = not heading.cues.isdisjoint(FIRM - {"enforcement"}) or {"always", "imperative"} <= heading.cues
+    is_firm = not heading.cues.isdisjoint(FIRM) or {"always", "imperative"} <= heading.cues
     return (
         is_firm
         and "question" not in heading.cues
@@ -93,7 +95,9 @@ def rule_statements(statements: list[Statement]) -> list[Statement]:
     """A heading such as "Never deploy by hand" is a rule only where its section does not go on to state one."""
     rules: list[Statement] = []
     for statement in statements:
-        if statement.passage.setting.shape is Shape.HEADING:
+        if statement.passage.setting.shape is Shape.REMARK:
+            rules += [statement] if "hands_off" in statement.reading.classes else []
+        elif statement.passage.setting.shape is Shape.HEADING:
             rules += [statement] if _is_rule_heading(statement) else []
         elif is_rule(statement.cues):
             if rules and rules[-1].passage.text in statement.passage.setting.headings and "heading" in rules[-1].cues:

@@ -54,6 +54,8 @@ def _introduction_cues(text: str, lexicon: Lexicon) -> set[str]:
     if not is_open and len(words) > _TITLE_WORDS:
         return set()
     reading = reading_of(words)
+    if "title_permits" in reading.classes and reading.cues.isdisjoint(("must", "only")):
+        return {"heading_permits"}
     if is_open and not _DUTY.isdisjoint(reading.cues | reading.classes & {"title_duty"}):
         return {"intro_duty"}
     if is_open and not reading.cues.isdisjoint(("imperative", "opens_condition")):
@@ -70,6 +72,8 @@ def _heading_cues(headings: tuple[str, ...], lexicon: Lexicon) -> frozenset[str]
     is_subtitle = len(nearest) <= 2 and cues <= {"heading_rules"}
     if _is_ban_title(nearest) or (outer and is_subtitle and _is_ban_title(outer[-1])):
         return frozenset({"under_ban", "heading_rules"})
+    if any("title_permits" in word for word in nearest):
+        return frozenset({"heading_permits"})
     stated = reading_of(nearest).cues
     if "ban" in stated and len(nearest) > 2:
         cues = {"heading_is_rule"}

@@ -6,15 +6,16 @@ from functools import cache
 
 from gapscan import knowledge
 from gapscan.model import Force, Stakes
-from gapscan.prose.mood import Reading, first_verb
+from gapscan.prose.language import Word
+from gapscan.prose.mood import Reading, core_of, first_verb
 
-FIRM = frozenset({"ban", "forbidden", "must", "under_ban", "enforcement"})
-DIRECTING = FIRM | {"should", "imperative", "later_imperative", "no"}
+FIRM = frozenset({"ban", "forbidden", "must", "under_ban"})
+DIRECTING = FIRM | {"enforcement", "should", "imperative", "later_imperative", "no"}
 
 _NOT_STATED = frozenset({"question", "stub"})
 _BANNING = frozenset({"ban", "forbidden", "never", "no", "later_no", "under_ban"})
 _COUNTED = frozenset({"checks", "versioning", "syntax", "artifacts", "vague", "conduct", "code"})
-_PRESENT = frozenset({"secret", "irreversible", "hedge", "command", "document", "name", "number", "quote"})
+_PRESENT = frozenset({"secret", "irreversible", "hedge", "command", "document", "name", "number", "quote", "companion"})
 _PROCESS = frozenset({"checks", "versioning", "command", "timing", "conduct", "secret", "irreversible"})
 _LONG = 25  # words
 
@@ -31,11 +32,21 @@ def is_rule(cues: Set[str]) -> bool:
 
 
 def subject_cues(reading: Reading) -> set[str]:
-    """What a statement is about."""
-    cues = set(reading.classes & (_PRESENT | _COUNTED))
-    cues |= {f"much_{name}" for name in cues & _COUNTED if sum(name in word for word in reading.words) > 1}
-    if "conduct" in first_verb(reading.words):
-        cues.add("conduct_verb")
+    """What a rule is about, by the words that state it rather than its reasons and exceptions."""
+    words = core_of(reading.words)
+    classes = Word().union(*words)
+    cues = set(classes & (_PRESENT | _COUNTED))
+    cues |= {f"much_{name}" for name in cues & _COUNTED if sum(name in word for word in words) > 1}
+    cues |= {f"{name}_verb" for name in first_verb(words) & {"conduct", "act"}}
+    cues |= {f"{name}_nearby" for name in (reading.classes - classes) & {"code", "vague"}}
+    is_about_a_thing = not classes.isdisjoint(("code", "name", "versioning", "secret"))
+    if is_about_a_thing and not reading.cues.isdisjoint(_BANNING):
+        cues.add("bans_a_thing")
+    if "consent" in reading.classes and not classes.isdisjoint(("act", "command")):
+        cues.add("needs_consent")
+    is_about_access = "read" in first_verb(words) and "bans_a_thing" in cues
+    if is_about_access or ("needs_consent" in cues and "versioning" in cues):
+        cues -= {"conduct", "conduct_verb", "much_conduct"}  # a program can see a file read, or hold a push back
     if len(reading.words) > _LONG:
         cues.add("long")
     return cues
@@ -57,7 +68,7 @@ def _dangerous() -> re.Pattern[str]:
 
 def stakes_of(words: str, reading: Reading, force: Force) -> Stakes:
     classes = reading.classes
-    is_guarded = force is Force.BAN or "consent" in classes or "only" in classes
+    is_guarded = force is Force.BAN or not classes.isdisjoint(("consent", "only", "timing"))
     if is_guarded and (not classes.isdisjoint(("secret", "irreversible")) or _dangerous().search(words)):
         return Stakes.HIGH
     return Stakes.STYLE if classes.isdisjoint(_PROCESS) else Stakes.PROCESS
