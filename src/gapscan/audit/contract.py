@@ -53,6 +53,9 @@ class Require:
     from_policy: bool
     at: Evidence = field(compare=False)
 
+    def __str__(self) -> str:
+        return f"{self.topic or self.rule}: {', '.join(self.proofs)}"
+
 
 @dataclass(frozen=True, slots=True)
 class Contract:

@@ -102,8 +102,7 @@ def _requirement(require: Require, report: Report, inspection: Inspection) -> Re
     lack = next(filter(None, (_lacks(rule, require.proofs) for rule in rules)), "") if rules else "no such rule"
     decider = None if lack else rules[0].controls[0].evidence[-1]
     why = f"refused at {decider.path}:{decider.line}" if decider else lack
-    what = f"{require.topic or require.rule}: {', '.join(require.proofs)}"
-    return Requirement(what, not lack, why, require.at, require.from_policy)
+    return Requirement(str(require), not lack, why, require.at, require.from_policy)
 
 
 def _unmet(requirements: list[Requirement]) -> Iterator[Failure]:

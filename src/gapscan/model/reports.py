@@ -80,6 +80,7 @@ class Report:
     guards: tuple[Guard, ...] = ()
     shortcuts: tuple[Shortcut, ...] = ()
     not_read: tuple[NotRead, ...] = ()
+    owners: tuple[str, ...] = ()  # of the main instruction file, by CODEOWNERS
     gate: Gate = field(default_factory=Gate)
 
     @property

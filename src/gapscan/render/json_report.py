@@ -86,7 +86,7 @@ def _guard(guard: Guard) -> Json:
     return required | {"line": guard.line} | _present(control=guard.control and _control(guard.control))
 
 
-def _gap(gap: Gap) -> Json:
+def gap_data(gap: Gap) -> Json:
     least, most = (None if percent is None else round(percent, 1) for percent in (gap.least, gap.most))
     return {"least": least, "most": most, "checkable": gap.checkable, "door": gap.door, **asdict(gap)}
 
@@ -103,10 +103,11 @@ def as_data(report: Report) -> Json:
         "schema": SCHEMA_VERSION,
         "gapscan": VERSION,
         "repo": asdict(report.origin),
+        "owners": report.owners,
         "gap": {
-            "standing": _gap(report.gap),
-            "high_stakes": _gap(report.high_stakes_gap),
-            "one_off": _gap(report.one_off_gap),
+            "standing": gap_data(report.gap),
+            "high_stakes": gap_data(report.high_stakes_gap),
+            "one_off": gap_data(report.one_off_gap),
         },
         "gate": _gate(report.gate),
         "scoreboard": scoreboard(report),

@@ -3,8 +3,9 @@
 import os
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
+from typing import Any, TypeVar
 
 from charset_normalizer import from_bytes
 
@@ -17,6 +18,7 @@ from gapscan.repo.stores import Mode, Store, UnreadableError
 from gapscan.repo.toml_lines import parse_toml
 from gapscan.repo.yaml_lines import parse_yaml
 
+T = TypeVar("T")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -32,12 +34,22 @@ def decoded(content: bytes) -> str | None:
 
 
 class Repo:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, earlier: "Repo | None" = None) -> None:
+        """`earlier` is another version of the same repo; what was made of a text there is not made again."""
         self.store = store
         self._not_read: dict[str, NotRead] = {}
         self._resolved: dict[str, str | None] = {}
         self._texts: dict[str, str | None] = {}
         self._documents: dict[tuple[str, Callable[[str, str], Node]], Node] = {}
+        self._made: dict[tuple[Hashable, ...], Any] = earlier._made if earlier else {}
+
+    def made(self, make: Callable[..., T], *arguments: Hashable) -> T:
+        """The result of a pure function of a file's text, kept for every version of the repo that has that text."""
+        key = (make, *arguments)
+        if key not in self._made:
+            self._made[key] = make(*arguments)
+        result: T = self._made[key]
+        return result
 
     # Listing
 
@@ -195,7 +207,7 @@ class Repo:
         if (path, parse) not in self._documents:
             text, document = self.text(path), Node(path, 1)
             try:
-                document = parse(text, path) if text else document
+                document = self.made(parse, text, path) if text else document
             except ParseError as error:
                 self.skip(path, str(error))
             self._documents[path, parse] = document

@@ -1,0 +1,1 @@
+"""The periodic report over many repos, and over time."""
