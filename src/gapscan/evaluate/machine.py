@@ -1,5 +1,6 @@
 """One path through a program, and the search over all paths. Every language runs on this."""
 
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ from gapscan.model import Evidence
 from gapscan.repo import join
 
 MOST_STEPS = 300_000  # over all the paths of one question
+MOST_SECONDS = 5.0  # of processor time: a backstop for steps that are each slow, such as heavy regular expressions
 MOST_PATHS = 128
 MOST_DEPTH = 60
 MOST_CHARACTERS = 1_000_000
@@ -21,6 +23,8 @@ class LostError(Exception):
 @dataclass(slots=True)
 class Budget:
     steps: int = MOST_STEPS
+    ticks: int = 0
+    deadline: float = field(default_factory=lambda: time.thread_time() + MOST_SECONDS)
 
 
 @dataclass(slots=True)
@@ -39,12 +43,17 @@ class Machine:
     unset: set[str] = field(default_factory=set)
     commands: list[tuple[str, ...]] = field(default_factory=list)
     written: dict[str, str] = field(default_factory=dict)  # files that the program wrote; the disk is never touched
+    removed: set[str] = field(default_factory=set)  # files that it deleted
     made_executable: set[str] = field(default_factory=set)  # by chmod, from the root
     _decided: dict[Hashable, bool] = field(default_factory=dict)
 
     def step(self, cost: int = 1) -> None:
-        self.budget.steps -= cost
-        if self.budget.steps < 0:
+        budget = self.budget
+        budget.steps -= cost
+        budget.ticks += 1
+        if budget.ticks % 32 == 0 and time.thread_time() > budget.deadline:
+            budget.steps = -1
+        if budget.steps < 0:
             raise LostError("it runs too long to follow")
 
     def enter(self) -> None:
@@ -86,11 +95,13 @@ class Machine:
     def read_file(self, cwd: str, path: str) -> str | None:
         """A file's text; None if it is surely missing; HOLE if it cannot be known."""
         absolute = join(cwd, path)
+        if absolute in self.removed or absolute == "/dev/null":
+            return None if absolute in self.removed else ""
         for files in (self.written, self.world.files):
             if absolute in files:
                 return files[absolute]
         inside = self.in_repo(cwd, path)
-        if inside is None or HOLE in absolute:
+        if inside is None or HOLE in absolute or inside.startswith(".git/"):
             return HOLE
         text = self.world.repo.text(inside)
         return HOLE if text is None and self.world.repo.is_file(inside) else text

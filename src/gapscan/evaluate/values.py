@@ -22,3 +22,9 @@ def is_known(*texts: str) -> bool:
 def shown(text: str) -> str:
     """Text as a report may print it."""
     return text.replace(HOLE, "…")
+
+
+def excerpt(text: str, length: int = 100) -> str:
+    """Text on one short line, for a note."""
+    line = " ".join(shown(text[: length * 4]).split())
+    return line if len(line) <= length else line[: length - 1] + "…"

@@ -6,6 +6,8 @@ from functools import cache
 from importlib import import_module
 
 from gapscan.evaluate.machine import Machine
+from gapscan.evaluate.programs.disk import is_installed_later, is_runnable
+from gapscan.evaluate.programs.options import UnmodelledError
 from gapscan.evaluate.values import HOLE, is_known
 from gapscan.evaluate.world import Process, Program, Status
 from gapscan.repo import name_of
@@ -26,25 +28,28 @@ _MODELS = {
     "programs.git": "git",
     "programs.text": "cat tee head tail wc sort uniq cut tr rev tac paste seq base64 echo printf",
     "programs.files": "basename dirname realpath readlink mktemp find ls mkdir touch rm cp mv chmod",
-    "programs.launchers": "env timeout nice nohup time xargs which uv poetry pipenv npx bunx bun tsx ts-node deno",
-    "programs.system": "true false sleep date uname whoami hostname printenv logger expr",
+    "programs.launchers": "env timeout nice nohup time xargs which uv poetry pipenv npx bunx pnpm yarn bun tsx ts-node deno",
+    "programs.system": "true false sleep logger sync printenv date uname whoami hostname id nproc tput "
+    "md5sum sha1sum sha256sum shasum cksum",
 }
 _MODULE_OF = {name: module for module, names in _MODELS.items() for name in names.split()}
 _VERSIONED = re.compile(r"(python)[\d.]*|(node)js")
 _SYSTEM_FOLDERS = ("/bin/", "/usr/", "/opt/homebrew/")
-# Made by an install or a build, so their absence from the repo says nothing.
-_INSTALLED_FOLDERS = {"node_modules", ".venv", "venv", "vendor", "target", "dist", "build", ".git", ".tox", "_"}
+_EVERYWHERE = {"python3", "python", "node", "bash", "sh"}
+_OPTIONAL = {"rg", "gawk", "mawk", "uv", "poetry", "pipenv", "pnpm", "yarn", "bun", "bunx", "tsx", "ts-node", "deno"}
 
 
 def spawn(machine: Machine, process: Process) -> Status:
     """Run any command. The current line is the caller's again afterwards."""
     place = machine.path, machine.line
-    machine.step()
+    machine.step(3)
     machine.enter()
     try:
         resolver = machine.world.resolver
         program = (resolver and resolver(machine, process)) or _find(process.argv[0] if process.argv else HOLE)
         status = program(machine, process)
+    except UnmodelledError:
+        status = unmodelled(machine, process)
     finally:
         machine.depth -= 1
     machine.path, machine.line = place
@@ -59,8 +64,16 @@ def unmodelled(machine: Machine, process: Process) -> Status:
     return None
 
 
-def is_installed_later(path: str) -> bool:
-    return not _INSTALLED_FOLDERS.isdisjoint(path.split("/")[:-1])
+def is_everywhere(name: str) -> bool:
+    """Whether a command is taken to be installed."""
+    return name in _EVERYWHERE or (name in _MODULE_OF and name not in _OPTIONAL)
+
+
+def cannot_open(machine: Machine, process: Process, path: str, status: int = NOT_FOUND) -> Status:
+    """A script is not in the repo."""
+    if is_installed_later(path):
+        return unmodelled(machine, process)
+    return cannot_start(machine, process, path, status)
 
 
 def cannot_start(machine: Machine, process: Process, path: str, status: int) -> int:
@@ -95,14 +108,12 @@ def _named(name: str) -> Program:
 
 def _run_file(machine: Machine, process: Process) -> Status:
     path = process.argv[0]
-    text, inside = machine.read_file(process.cwd, path), machine.in_repo(process.cwd, path)
+    text = machine.read_file(process.cwd, path)
     if text == HOLE or (text is None and is_installed_later(path)):
         return (_named(name_of(path)) if "bin/" in path else unmodelled)(machine, process)
     if text is None:
         return cannot_start(machine, process, path, NOT_FOUND)
-    repo = machine.world.repo
-    runnable = machine.world.all_executable or inside in machine.made_executable
-    if inside and repo.is_file(inside) and not (runnable or repo.is_executable(inside)):
+    if not is_runnable(machine, process.cwd, path):
         return cannot_start(machine, process, path, NOT_EXECUTABLE)
     if "\0" in text[:200]:
         return unmodelled(machine, process)

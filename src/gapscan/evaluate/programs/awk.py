@@ -1,0 +1,5 @@
+from collections import defaultdict
+
+from gapscan.evaluate.programs.starting import unmodelled
+
+PROGRAMS = defaultdict(lambda: unmodelled)
