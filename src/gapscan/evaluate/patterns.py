@@ -34,10 +34,11 @@ class Pattern:
     def __init__(self, source: str, dialect: Dialect, flags: str) -> None:
         if len(source) > MOST_LENGTH:
             raise LostError("a regular expression is too long to follow")
-        self.source, self.dialect = source, dialect
+        self.source, self.dialect, self._letters = source, dialect, flags
         self._translated = translate(source, dialect, flags)
         _check_size(self._translated)
-        implied = "s" if dialect in (*_POSIX, Dialect.GLOB) else "a" if dialect is Dialect.JAVASCRIPT else ""
+        crosses_lines = dialect in (*_POSIX, Dialect.GLOB) and "m" not in flags
+        implied = "s" if crosses_lines else "a" if dialect is Dialect.JAVASCRIPT else ""
         self._flags = regex.VERSION0 | sum(value for letter, value in _FLAGS.items() if letter in flags + implied)
         self._quick = self._compile(self._flags)
         self._explosive = False
@@ -92,6 +93,17 @@ class Pattern:
         start, end = text.partition(HOLE)[0], text.rpartition(HOLE)[2]
         fits = (head.startswith(start) or start.startswith(head)) and (tail.endswith(end) or end.endswith(tail))
         return None if fits or self._flags & regex.IGNORECASE else False
+
+    def may_occur_in(self, text: str) -> bool:
+        """False only if no line of the text matches, which saves trying each line."""
+        if HOLE in text or re.search(r"\(\?|\\[AZz`']", self.source):
+            return True
+        return compile_pattern(self.source, self.dialect, self._letters + "m").test(text) is not False
+
+    def as_word(self) -> "Pattern":
+        """The same pattern, matching only between characters that are not part of a word."""
+        source = rf"(?<!\w)(?:{self._translated})(?!\w)"
+        return compile_pattern(source, Dialect.PCRE, self._letters)
 
     def search(self, text: str, start: int = 0) -> Match | None:
         return self._timed(self._exact.search, text, start)

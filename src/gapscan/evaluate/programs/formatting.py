@@ -9,7 +9,7 @@ from gapscan.evaluate.world import Status
 
 _ESCAPE = re.compile(r"\\(0?[0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|.)", re.DOTALL)
 _LETTERS = dict(zip("abeEfnrtv\\", "\a\b\x1b\x1b\f\n\r\t\v\\", strict=True))
-_CONVERSION = re.compile(r"(%[-+ #0]{0,5}(?:\*|\d{0,6})(?:\.(?:\*|\d{0,6}))?(?:\([^)]{0,80}\))?l{0,2}.?)", re.DOTALL)
+CONVERSION = re.compile(r"(%[-+ #0]{0,5}(?:\*|\d{0,6})(?:\.(?:\*|\d{0,6}))?(?:\([^)]{0,80}\))?l{0,2}.?)", re.DOTALL)
 _ECHO_OPTION = re.compile(r"-[neE]+")
 
 
@@ -40,7 +40,7 @@ def printf_text(machine: Machine, words: list[str]) -> tuple[str, Status]:
         return "", 2
     if HOLE in words[0] and words[1:]:
         return HOLE, 0
-    pieces, waiting = _CONVERSION.split(words[0]), words[:0:-1]
+    pieces, waiting = CONVERSION.split(words[0]), words[:0:-1]
     output, status = "", 0
     while True:
         before = len(waiting)

@@ -25,7 +25,8 @@ def locate(machine: Machine, cwd: str, name: str) -> str | None:
     if entry is not Entry.UNKNOWN:
         return name if entry is Entry.FILE and is_runnable(machine, cwd, name) else None
     key = None if HOLE in name else ("installed", name)
-    if name and (is_everywhere(name) or machine.decide(f"`{name.replace(HOLE, '…')}` may not be installed", key)):
+    is_assumed = is_everywhere(name) or machine.world.open_environment
+    if name and (is_assumed or machine.decide(f"`{name.replace(HOLE, '…')}` may not be installed", key)):
         return name if "/" in name or HOLE in name else f"/usr/bin/{name}"
     return None
 
