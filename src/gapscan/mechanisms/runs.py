@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from gapscan.evaluate.world import Outcome
-from gapscan.model import Answer, ControlKind, Evidence, Stage
+from gapscan.model import Answer, ControlKind, Evidence, Stage, unknown
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,6 +42,10 @@ class Entry:
     files: Mapping[str, str] = field(default_factory=dict)  # as in `World`
     changed: tuple[str, ...] | None = None
     blocks: Callable[[Outcome], bool | None] | None = None  # where not every failure blocks
+    argv: tuple[str, ...] = ()  # in place of a script: a command that is started with no shell
+    args: tuple[str, ...] = ()  # the script's $1 and so on
+    via: tuple[Evidence, ...] = ()  # hops between the trigger and the script, such as a composite action
+    handed_on: Answer | None = None  # why the trigger may still fail when the script does not
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -57,3 +61,19 @@ class Run:
     within: "Run | None" = None  # the task or script that started it
     env: Mapping[str, str] = field(default_factory=dict)
     diff_check: "Callable[[], Run | None]" = lambda: None  # a later command that fails if this one changed a file
+    # Whether the trigger fails if this command ends with the given status and output: (0, "x") for a grep's match.
+    fails_if: Callable[[int, str], Answer] = lambda _status, _output: unknown("its caller was not followed")
+    entry: Entry | None = None  # the innermost shell text or script that holds it
+    tasks: tuple[Evidence, ...] = ()  # where the tasks that it starts are defined; each note is a task's name
+
+    @property
+    def at(self) -> Evidence:
+        return self.chain[-1]
+
+    def covers(self, path: str) -> bool:
+        """Whether the file passes every filter on the way: a workflow's paths, a hook's `files` or globs."""
+        return self.trigger.covers(path)
+
+    def lineage(self) -> "list[Run]":
+        """This run, then each task or script around it."""
+        return [self, *self.within.lineage()] if self.within else [self]

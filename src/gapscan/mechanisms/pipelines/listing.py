@@ -1,0 +1,130 @@
+"""Two questions about one piece of shell text: which commands does it start, and what if one of them fails?
+
+Each piece is evaluated by itself, with the commands that it starts stubbed out, so a task is worked out once however
+many jobs reach it.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+
+from gapscan import evaluate
+from gapscan.evaluate.machine import Machine
+from gapscan.evaluate.values import HOLE, is_known
+from gapscan.evaluate.world import ROOT, Outcome, Process, Program, Status, World
+from gapscan.mechanisms.pipelines import plumbing
+from gapscan.mechanisms.pipelines.launchers import from_root, program_name
+from gapscan.mechanisms.pipelines.steps import Command
+from gapscan.mechanisms.runs import Entry
+from gapscan.model import Evidence
+from gapscan.repo import Repo, join
+
+_REACHED = ("the command in question",)
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    commands: tuple[Command, ...]
+    outcomes: tuple[Outcome, ...]  # when every tool succeeds
+
+
+def stub(status: Status, output: str = HOLE) -> Program:
+    def program(_machine: Machine, process: Process) -> Status:
+        process.stdout.write(output)
+        return status
+
+    return program
+
+
+def folder_of_process(process: Process, fallback: str) -> str:
+    return from_root("", process.cwd) if is_known(process.cwd) else fallback
+
+
+def evaluate_entry(world: World, entry: Entry) -> tuple[Outcome, ...]:
+    cwd, env = join(ROOT, entry.folder), dict(entry.env)
+    if entry.argv:
+        return evaluate.run_argv(world, list(entry.argv), at=entry.at, stdin=entry.stdin, env=env, cwd=cwd)
+    return evaluate.run_shell(
+        world,
+        entry.script,
+        at=entry.at,
+        stdin=entry.stdin,
+        env=env,
+        cwd=cwd,
+        args=entry.args,
+        options=entry.shell_options,
+    )
+
+
+@dataclass(slots=True)
+class _Watcher:
+    """A resolver that records commands, and can make one of them end in a given way."""
+
+    entry: Entry
+    subject: Command | None = None
+    ending: tuple[int, str] = (0, "")
+    seen: dict[tuple[Evidence, tuple[str, ...], str], Command] = field(default_factory=dict)
+
+    def __call__(self, machine: Machine, process: Process) -> Program | None:
+        argv = tuple(process.argv)
+        if not argv or argv == self.entry.argv:
+            return None
+        name = program_name(argv[0])
+        at, folder = Evidence(machine.path, machine.line), folder_of_process(process, self.entry.folder)
+        if self.subject and (at, argv, folder) == (self.subject.at, self.subject.argv, self.subject.folder):
+            machine.commands.append(_REACHED)
+            return stub(*self.ending)
+        is_inline = (name in plumbing.group("shells") and "-c" in argv) or name in plumbing.group("followed")
+        if not is_inline and name not in plumbing.group("silent"):
+            command = Command(argv, folder, at, dict(process.env), process.stdin.text)
+            self.seen.setdefault((at, argv, folder), command)
+        if is_inline or _reads_what_is_piped(name, process) or (name == "git" and _asks_git_where(argv)):
+            return None
+        return stub(None if plumbing.is_in("questions", (name, *argv[1:])) else 0)
+
+
+def _reads_what_is_piped(name: str, process: Process) -> bool:
+    is_one_liner = name in ("python", "node") and not {"-c", "-e"}.isdisjoint(process.argv[1:2])
+    if is_one_liner:
+        return bool(process.stdin.text) and is_known(process.stdin.text)
+    return bool(process.stdin.text) and name in plumbing.group("filters")
+
+
+def _asks_git_where(argv: tuple[str, ...]) -> bool:
+    return not plumbing.group("followed_git").isdisjoint(argv[1:4])
+
+
+class Lister:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self._listings: dict[Hashable, Listing] = {}
+        self._endings: dict[Hashable, tuple[Outcome, ...]] = {}
+
+    def listing(self, entry: Entry) -> Listing:
+        entry, key = self._narrowed(entry)
+        if key not in self._listings:
+            watcher = _Watcher(entry)
+            outcomes = self._evaluate(watcher)
+            self._listings[key] = Listing(tuple(watcher.seen.values()), outcomes)
+        return self._listings[key]
+
+    def endings(self, entry: Entry, command: Command, status: int, output: str) -> tuple[Outcome, ...]:
+        """How the text ends, on the paths that reach the command, if that has this status and output."""
+        entry, text_key = self._narrowed(entry)
+        key = (text_key, command.at, command.argv, command.folder, status, output)
+        if key not in self._endings:
+            outcomes = self._evaluate(_Watcher(entry, command, (status, output)))
+            self._endings[key] = tuple(outcome for outcome in outcomes if _REACHED in outcome.commands)
+        return self._endings[key]
+
+    def _evaluate(self, watcher: _Watcher) -> tuple[Outcome, ...]:
+        entry = watcher.entry
+        world = World(self.repo, files=entry.files, changed=entry.changed, all_executable=True, resolver=watcher)
+        return evaluate_entry(world, entry)
+
+    def _narrowed(self, entry: Entry) -> tuple[Entry, Hashable]:
+        """Without the variables that the text does not mention, so that more callers share one answer."""
+        text = entry.script
+        if text and "source " not in text and ". " not in text:
+            entry = replace(entry, env={name: value for name, value in entry.env.items() if name in text})
+        inputs = (entry.stdin, entry.changed, tuple(entry.files.items()), tuple(sorted(entry.env.items())))
+        return entry, (text, entry.argv, entry.at, entry.folder, entry.shell_options, entry.args, inputs)

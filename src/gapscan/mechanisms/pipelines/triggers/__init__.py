@@ -1,0 +1,1 @@
+"""What starts commands by itself: CI services and git hooks."""

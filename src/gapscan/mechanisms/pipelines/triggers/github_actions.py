@@ -1,0 +1,37 @@
+"""Well-known actions, as the commands that they amount to."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from gapscan import knowledge
+
+_INPUT = re.compile(r"\{([\w-]+)(?::([^}]*))?\}")
+
+
+@dataclass(frozen=True, slots=True)
+class Equivalent:
+    script: str
+    folder: str
+    excuse: str  # why it cannot fail, if it cannot
+
+
+def equivalent(uses: str, inputs: Mapping[str, str]) -> Equivalent | None:
+    name = uses.partition("@")[0].lower()
+    action = knowledge.load("pipelines/actions").get(name)
+    if action is None or any(inputs.get(key) == value for key, value in action.get("unless", {}).items()):
+        return None
+    excuse = ""
+    for key, values in action.get("passes_with", {}).items():
+        if inputs.get(key, "") in (values if isinstance(values, list) else [values]):
+            excuse = f"{name} only reports, with `{key}` as it is"
+    switches = action.get("fails_with", ())
+    if switches and all(inputs.get(key, "") in ("", "false", "none") for key in switches):
+        excuse = f"{name} only reports unless `{switches[-1]}` is set"
+    is_script = _INPUT.fullmatch(action["run"])
+
+    def value(found: re.Match[str]) -> str:
+        given = inputs.get(found[1]) or found[2] or ""
+        return given if is_script else " ".join(given.split())
+
+    return Equivalent(_INPUT.sub(value, action["run"]), inputs.get(action.get("folder", ""), ""), excuse)
