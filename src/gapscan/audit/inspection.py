@@ -77,7 +77,7 @@ class Inspection:
     ) -> None:
         self.repo = repo
         self._places = Places(repo)
-        files, self._stated = read_prose(repo, include) if include else read_prose(repo)
+        files, self._stated = read_prose(repo, include)
         self.survey = Survey(repo, files, server_rules, managed_settings)
         self.survey.mechanisms.extend(kind(self.survey) for kind in registered())
 

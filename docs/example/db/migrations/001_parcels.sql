@@ -1,0 +1,1 @@
+CREATE TABLE parcel (id integer PRIMARY KEY, carrier text NOT NULL);

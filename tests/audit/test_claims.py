@@ -1,0 +1,43 @@
+import pytest
+
+
+def outcome(report):
+    return report.rules[0].verdict, [finding.check for finding in report.findings if finding.family == "false-claim"]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "No sleeps in handlers (enforced by `scripts/no-sleep.sh`).",
+        "Never sleep in a handler. This is checked by `scripts/no-sleep.sh`.",
+        "Nunca duermas en un handler: lo bloquea `scripts/no-sleep.sh`.",
+    ],
+)
+def test_a_claim_that_names_a_missing_file_is_a_costume(scan, rule):
+    report = scan({"CLAUDE.md": f"- {rule}\n"})
+    assert outcome(report) == ("costume", ["false-claim/missing-file"])
+    assert not report.gate.passed
+
+
+def test_a_claim_of_a_mechanism_that_the_repo_lacks_is_only_inferred(scan):
+    report = scan({"CLAUDE.md": "- Never run `helm uninstall` (blocked by a hook).\n"})
+    assert outcome(report) == ("costume", ["false-claim/no-such-mechanism"])
+    assert report.gate.passed
+
+
+def test_a_named_file_that_exists_is_not_believed(scan):
+    files = {"CLAUDE.md": "- Never run `helm uninstall` (enforced by `tools/gate.py`).\n", "tools/gate.py": "pass\n"}
+    assert outcome(scan(files)) == ("unknown", [])
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Never push to main (enforced by branch protection).",
+        "Never run `helm uninstall`; this is not enforced by a hook.",
+        "Inputs must be validated with `lib/schema.ts`.",
+    ],
+)
+def test_what_is_no_claim_about_the_repo_is_no_costume(scan, rule):
+    verdict, findings = outcome(scan({"CLAUDE.md": f"- {rule}\n"}))
+    assert (verdict in ("sign", "judgment"), findings) == (True, [])
