@@ -1,0 +1,1 @@
+"""What the Python and JavaScript interpreters share: the process around them, partly known text, and data files."""

@@ -1,0 +1,26 @@
+"""How a statement can end early."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(slots=True)
+class Jump:
+    kind: Literal["break", "continue", "return"]
+    value: Any = None  # what is returned, or the label to jump to
+
+
+class ThrownError(Exception):
+    """An exception of the evaluated program, which that program may catch."""
+
+    def __init__(self, value: Any, path: str, line: int) -> None:
+        super().__init__()
+        self.value, self.path, self.line = value, path, line
+
+
+class ExitError(Exception):
+    """The program ends at once: no `catch` or `finally` runs."""
+
+    def __init__(self, status: int | None) -> None:
+        super().__init__()
+        self.status = status
