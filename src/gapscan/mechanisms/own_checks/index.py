@@ -1,0 +1,44 @@
+"""Finding the few checks that share words with a rule, without going through all of them."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from gapscan.mechanisms.own_checks.words import Terms, is_weak
+
+T = TypeVar("T")
+
+WEAK = 0.35  # the weight of a word that says little
+RARE = 8  # entries; a word in no more than these has the full weight of 1
+MAX_POSTINGS = 400  # a word in more entries than this finds none by itself
+
+
+class Index(Generic[T]):
+    def __init__(self) -> None:
+        self._entries: list[tuple[T, Terms]] = []
+        self._postings: dict[str, list[int]] = defaultdict(list)
+
+    def add(self, entry: T, words: Terms) -> None:
+        for word in words:
+            self._postings[word].append(len(self._entries))
+        self._entries.append((entry, words))
+
+    def weigh(self, words: Iterable[str]) -> float:
+        return math.fsum(map(self._weight, words))
+
+    def _weight(self, word: str) -> float:
+        if is_weak(word):
+            return WEAK
+        count = len(self._postings.get(word, ()))
+        return 1.0 if count <= RARE else max(0.5, 1 - math.log10(count / RARE) / 3)
+
+    def sharing(self, words: Terms, *, most: int) -> list[tuple[T, Terms]]:
+        """The entries that have most of these words, leaving the weak ones aside."""
+        counts: Counter[int] = Counter()
+        for word in words:
+            postings = self._postings.get(word, ())
+            if len(postings) <= MAX_POSTINGS and not (is_weak(word) and word.isascii()):
+                counts.update(postings)
+        best = sorted((-count, position) for position, count in counts.items())
+        return [self._entries[position] for _, position in best[:most]]

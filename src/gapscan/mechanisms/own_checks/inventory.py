@@ -1,0 +1,122 @@
+"""Every check that the project wrote for itself, indexed by its words, with the commands that run it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from gapscan.mechanisms import pipelines
+from gapscan.mechanisms.base import Survey
+from gapscan.mechanisms.own_checks.checks import Check
+from gapscan.mechanisms.own_checks.collection import collects, starts_tests
+from gapscan.mechanisms.own_checks.idioms import framework_of, has, word_list
+from gapscan.mechanisms.own_checks.index import Index
+from gapscan.mechanisms.own_checks.plugins import plug_ins
+from gapscan.mechanisms.own_checks.searches import Search, search_of
+from gapscan.mechanisms.own_checks.selection import is_validator, texts_within
+from gapscan.mechanisms.own_checks.source import Source
+from gapscan.mechanisms.own_checks.suites import Case, Suites
+from gapscan.mechanisms.own_checks.validators import Validator
+from gapscan.mechanisms.own_checks.words import terms
+from gapscan.mechanisms.runs import Run
+from gapscan.model import ControlKind
+from gapscan.repo import is_foreign, name_of, suffix_of
+
+SCRIPT_BYTES = 600_000
+MAX_TESTS_OF_A_FILE = 60  # that are read in full before any rule resembles them
+
+
+def _may_validate(path: str) -> bool:
+    """A pipeline also starts the program itself, whose complaints are not about the repo."""
+    return has("checks.validator_names", name_of(path)) or "/src/" not in f"/{path}"
+
+
+class Inventory:
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.repo = survey, survey.repo
+        self.runs = [run for run in pipelines.runs(survey) if run.argv]
+        self.suites = survey.shared(Suites)
+        self.index: Index[Check | Case] = Index()
+        self.conventions: list[Check] = []
+        self.kinds: dict[Check, ControlKind] = {}
+        self._runs_of: dict[Check, list[Run]] = {}
+        self._in_file: dict[str, list[Check]] = defaultdict(list)
+        self._add_scripts()
+        self._add_steps()
+        self._add_tests()
+        for plug_in in plug_ins(self.repo, self.runs):
+            self._add(plug_in.check, list(plug_in.runs))
+            self.kinds[plug_in.check] = ControlKind.LINTER
+
+    @cached_property
+    def searches(self) -> list[Search]:
+        return [search for run in self.runs if (search := search_of(self.repo, run))]
+
+    def _add(self, check: Check, runs: list[Run] | None = None) -> None:
+        self.index.add(check, check.vocabulary)
+        self.conventions.append(check)
+        self._in_file[check.at.path].append(check)
+        if runs is not None:
+            self._runs_of[check] = runs
+
+    def _add_scripts(self) -> None:
+        started: dict[str, list[Run]] = defaultdict(list)
+        for run in self.runs:
+            if run.script and not framework_of(run.script) and _may_validate(run.script):
+                started[run.script].append(run)
+        folders, suffixes = word_list("checks.validator_folders"), word_list("checks.script_suffixes")
+        idle = [path for folder in sorted(folders) for path in self.repo.under(folder) if suffix_of(path) in suffixes]
+        idle = [path for path in idle if is_validator(path) and "hook" not in path and not framework_of(path)]
+        paths = sorted(started, key=lambda path: not has("checks.validator_names", name_of(path)))
+        paths += [path for path in idle if path not in started and not is_foreign(path)]
+        for path, text in texts_within(self.repo, paths, SCRIPT_BYTES):
+            for check in Validator(Source(path, text)).checks():
+                self._add(check, started.get(path, []))
+
+    def _add_steps(self) -> None:
+        """Shell text that is written into a workflow or a hook."""
+        steps = {run.entry.at: run for run in self.runs if run.entry and not run.within and "exit" in run.entry.script}
+        for at, run in steps.items():
+            if run.entry:
+                for check in Validator(Source("", run.entry.script), at).checks():
+                    self._add(check, [run])
+
+    def _add_tests(self) -> None:
+        sweeping = set(self.suites.sweeping())
+        for file in self.suites.files.values():
+            for number, case in enumerate(file.cases):
+                if file not in sweeping or number >= MAX_TESTS_OF_A_FILE:
+                    self.index.add(case, terms(case.name))
+                elif check := file.check(case):
+                    self._add(check)
+
+    def named(self, name: str) -> Iterator[Check]:
+        """The checks in the file, or the test, that the instructions call by this name."""
+        paths = [path for path in self.repo.named(name_of(name)) if path.endswith(name)]
+        for path in paths if len(paths) <= 2 else ():
+            file = self.suites.file(path)
+            yield from filter(None, map(file.check, file.cases)) if file else self._in_file.get(path, ())
+        if not suffix_of(name):
+            yield from filter(None, (case.file.check(case) for case in self._cases_by_name.get(name, ())))
+
+    @cached_property
+    def _cases_by_name(self) -> dict[str, list[Case]]:
+        found: dict[str, list[Case]] = defaultdict(list)
+        for file in self.suites.files.values():
+            found[name_of(file.path).partition(".")[0]] += file.cases
+            for case in file.cases:
+                found[f"Test{case.name}" if file.framework.name == "go" else case.name].append(case)
+        return found
+
+    def is_test(self, check: Check) -> bool:
+        return check not in self._runs_of
+
+    def runs_of(self, check: Check) -> list[Run]:
+        framework = framework_of(check.at.path)
+        if check in self._runs_of or framework is None:
+            return self._runs_of.get(check, [])
+        return [
+            run
+            for run in self.runs
+            if run.script == check.at.path
+            or (starts_tests(run, framework) and collects(self.repo, run, framework, check))
+        ]

@@ -1,0 +1,112 @@
+"""The project's own tests, scripts, greps and lint rules, as controls."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from gapscan.mechanisms import pipelines
+from gapscan.mechanisms.answers import control_through
+from gapscan.mechanisms.base import Mechanism
+from gapscan.mechanisms.own_checks.checks import Check, Kind
+from gapscan.mechanisms.own_checks.demands import Demand, demand_of
+from gapscan.mechanisms.own_checks.inventory import Inventory
+from gapscan.mechanisms.own_checks.linking import Link, Linker, by_shortcut
+from gapscan.mechanisms.own_checks.places import Layout
+from gapscan.mechanisms.own_checks.searches import search_control
+from gapscan.mechanisms.own_checks.suites import Case
+from gapscan.mechanisms.runs import Run
+from gapscan.model import Basis, Control, ControlKind, Rule, no, unknown, yes
+
+MAX_CANDIDATES = 25  # checks that one rule is compared with
+MAX_LINKS = 3
+MAX_RUNS = 6  # of one check
+
+
+class OwnChecks(Mechanism):
+    @cached_property
+    def inventory(self) -> Inventory:
+        return Inventory(self.survey)
+
+    @cached_property
+    def linker(self) -> Linker:
+        return Linker(self.survey.shared(Layout.of), self.inventory.index.weigh)
+
+    def controls(self, rule: Rule) -> Iterator[Control]:
+        demand = demand_of(rule)
+        if demand.is_about_process and not demand.named:
+            return
+        traced = list(self._searched(demand))
+        yield from traced
+        if not any(control.questions.refuses.is_yes for control in traced):
+            yield from filter(None, (self._control(demand, link) for link in self.links(demand)))
+
+    def runs_of(self, path: str, line: int) -> Iterator[Run]:
+        file = self.inventory.suites.file(path)
+        cases = [case for case in file.cases if case.row < line][-1:] or file.cases if file else []
+        checks = (case.file.check(case) for case in cases)
+        running = [check for check in checks if check and check.sees.is_yes]
+        yield from dict.fromkeys(run for check in running for run in self.inventory.runs_of(check))
+
+    def _searched(self, demand: Demand) -> Iterator[Control]:
+        for search in self.inventory.searches if demand.banned or demand.samples else ():
+            if control := search_control(search, demand, self.linker.layout):
+                yield control
+
+    def links(self, demand: Demand) -> list[Link]:
+        """The best link in each file, strongest first."""
+        best: dict[str, Link] = {}
+        for link in sorted(filter(None, self._all_links(demand)), key=lambda link: -link.strength):
+            best.setdefault(link.check.at.path, link)
+        return list(best.values())[:MAX_LINKS]
+
+    def _all_links(self, demand: Demand) -> Iterator[Link | None]:
+        inventory, linker = self.inventory, self.linker
+        for name in demand.named:
+            yield from (linker.by_name(demand, check, name) for check in inventory.named(name))
+        for topic in demand.shortcuts:
+            yield from (by_shortcut(topic, check) for check in inventory.conventions)
+        for entry, words in inventory.index.sharing(demand.terms | demand.sample_terms, most=MAX_CANDIDATES):
+            if isinstance(entry, Case) and not linker.may_restate(demand, words):
+                continue
+            if check := entry.file.check(entry) if isinstance(entry, Case) else entry:
+                yield linker.link(demand, check)
+
+    def _control(self, demand: Demand, link: Link) -> Control | None:
+        runs = self.inventory.runs_of(link.check)
+        runs = sorted(runs, key=lambda run: (not run.trigger.fires.is_yes, not run.trigger.blocks.is_yes))[:MAX_RUNS]
+        if not runs and link.check.kind is Kind.BEHAVIOUR:
+            return None
+        controls = [self._through(run, demand, link) for run in runs or [_by_hand(link.check)]]
+        return min(controls, key=lambda control: (control.verdict.weakness, not control.properties.automatic.is_yes))
+
+    def _through(self, run: Run, demand: Demand, link: Link) -> Control:
+        check, inventory = link.check, self.inventory
+        fails, fix = check.fails, check.fix
+        if check.flags and fails.is_yes and set(check.flags).isdisjoint(run.argv):
+            fails, fix = (
+                no(f"it fails only when given `{check.flags[0]}`", check.at),
+                f"Run it with `{check.flags[0]}`.",
+            )
+        if check.sweeps:
+            complete = unknown("it was linked by its words, and not tried on other forms of the violation")
+        else:
+            complete = no("it checks the cases that it lists, and would not see a new one", check.at)
+        return control_through(
+            run,
+            sees=yes(link.why, check.at) if check.sees.is_yes else check.sees,
+            fails=fails,
+            kind=ControlKind.TEST if inventory.is_test(check) else inventory.kinds.get(check),
+            evidence=tuple(filter(None, (fails.at if fails.at and fails.at.path != check.at.path else None, check.at))),
+            harm=demand.harm,
+            complete=complete,
+            explains=check.explains,
+            basis=Basis.INFERRED,
+            fix=fix,
+        )
+
+
+def _by_hand(check: Check) -> Run:
+    at = check.at
+    trigger = pipelines.manual_trigger(at)
+    trigger = replace(trigger, fix=f"Run `{at.path}` in CI on pull requests, or in a git hook.")
+    return Run(trigger, (at.path, *check.flags), "", (at,), lambda: yes("whoever runs it sees it fail", at))

@@ -1,0 +1,78 @@
+"""Whether the files that a check inspects are those that a rule governs."""
+
+import re
+from collections.abc import Iterable
+
+from gapscan.mechanisms.base import Survey
+from gapscan.mechanisms.own_checks.checks import Check
+from gapscan.mechanisms.own_checks.demands import Demand
+from gapscan.mechanisms.own_checks.idioms import word_list
+from gapscan.mechanisms.own_checks.source import strings_in
+from gapscan.mechanisms.own_checks.words import strong, terms
+from gapscan.repo import Repo, folder_of, is_under, name_of, suffix_of
+
+_PATH = re.compile(r"[\w.*{},/$-]{2,120}")
+_PLACEHOLDER = re.compile(r"\$?\{\w*\}|\$\w+")
+_SEGMENT = re.compile(r"[A-Za-z_][\w-]*")
+_COMPARES = re.compile(r"\bin\b(?! *\w*[(.\[])|includes\(|[cC]ontains?\(|[mM]atch\w*\(|assert|expect\(")
+_OPENS = re.compile(r"Path|path\b|join|resolve|glob|[wW]alk|[rR]ead|open\(| / |ROOT|_DIR|Dir\b|URL\(|grep")
+
+
+def places_in(code: str) -> tuple[str, ...]:
+    """The strings on the lines that build or open a path."""
+    lines = (line for line in code.split("\n") if _OPENS.search(line) and not _COMPARES.search(line))
+    return tuple(dict.fromkeys(text for line in lines for text in strings_in(line) if _PATH.fullmatch(text)))
+
+
+def _segments(place: str) -> list[str]:
+    """The folders of a path, or the parts of a module's name."""
+    place = _PLACEHOLDER.sub("*", place)
+    is_file = suffix_of(place) and ("/" in place or "*" in place)
+    return _SEGMENT.findall(folder_of(place) if is_file else place)
+
+
+class Layout:
+    """Tells the folders that are a part of the project from those that hold all of it."""
+
+    def __init__(self, repo: Repo) -> None:
+        broad = word_list("words.broad_folders")
+        self._children: dict[str, set[str]] = {}
+        for folder in {folder_of(path) for path in repo.paths}:
+            while folder and name_of(folder) not in self._children.setdefault(folder_of(folder), set()):
+                self._children[folder_of(folder)].add(name_of(folder))
+                folder = folder_of(folder)
+        only_children = (
+            names for parent, names in self._children.items() if len(names) == 1 and name_of(parent) in broad
+        )
+        self._broad = broad.union(*only_children)
+        self._folder_names = set().union(*self._children.values())
+
+    @staticmethod
+    def of(survey: Survey) -> "Layout":
+        return Layout(survey.repo)
+
+    def parts(self, places: Iterable[str]) -> set[str]:
+        """The last folder of each place, where that is only a part of the project."""
+        found = set()
+        for place in places:
+            segments = _segments(place)
+            is_folder = segments and ("/" in place or segments[-1] in self._folder_names)
+            if is_folder and segments[-1] not in self._broad:
+                found.add(segments[-1])
+        return found
+
+    def _is_broad(self, place: str) -> bool:
+        return bool(_segments(place)) and _segments(place)[-1] in self._broad
+
+    def agree(self, demand: Demand, check: Check) -> bool:
+        """False where the check looks at one part of the project and the rule speaks of another."""
+        scope = demand.rule.file.scope.folder
+        if scope and not is_under(check.at.path, scope) and name_of(scope) not in check.code + " ".join(check.places):
+            if folder_of(folder_of(check.at.path)) or check.places:
+                return False
+        parts = self.parts(check.places)
+        if any(strong(terms(part)) <= demand.surroundings and terms(part) for part in parts):
+            return True
+        if named := [terms(_segments(place)[-1]) for place in demand.places if _segments(place)]:
+            return not parts or any(place <= check.vocabulary for place in named)
+        return not parts or any(map(self._is_broad, check.places))

@@ -1,0 +1,151 @@
+"""The repo's tests as checks. Most are known by their titles alone until a rule resembles one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from gapscan.mechanisms.base import Survey
+from gapscan.mechanisms.own_checks.checks import Check, Kind, messages_in
+from gapscan.mechanisms.own_checks.idioms import Framework, framework_of, has, idiom, suffixes_of_tests
+from gapscan.mechanisms.own_checks.places import places_in
+from gapscan.mechanisms.own_checks.selection import instruction_terms, relevance, stem_of, texts_within
+from gapscan.mechanisms.own_checks.source import Source, without_strings
+from gapscan.mechanisms.own_checks.words import spelled_out
+from gapscan.model import Answer, Evidence, no, yes
+from gapscan.repo import is_foreign, name_of
+
+TEST_BYTES = 4_000_000
+MAX_SWEEPING_FILES = 40
+
+_WALK_HINTS = ("glob", "Glob", "alk", "eaddir", "eadDir", "read_dir", "iterdir", "Dir[", "Arch", "arch(", "ls-files")
+_EVERY_TEST = re.compile(r"pytestmark\b|//go:build|#!\[ignore")
+
+
+def _title(found: re.Match[str]) -> str:
+    return found[found.lastindex or 0]
+
+
+class SuiteFile:
+    """A file of tests."""
+
+    def __init__(self, path: str, text: str, framework: Framework) -> None:
+        self.path, self.text, self.framework = path, text, framework
+        self._checks: dict[int, Check | None] = {}
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.path, self.text)
+
+    @cached_property
+    def cases(self) -> list["Case"]:
+        found, row, position = [], 0, 0
+        for match in self.framework.test.finditer(self.text):
+            start = match.start(match.lastindex or 0)
+            row, position = row + self.text.count("\n", position, start), start
+            found.append(Case(self, _title(match), row))
+        return found
+
+    @property
+    def may_sweep(self) -> bool:
+        """Whether it might go through the repo's own files."""
+        if has("checks.convention_names", stem_of(self.path)):
+            return has("checks.walks", self.text) or has("checks.reads", self.text)
+        is_hinted = any(hint in self.text for hint in _WALK_HINTS)
+        return is_hinted and has("checks.walks", self.text) and not has("checks.scratch", self.text)
+
+    def check(self, case: "Case") -> Check | None:
+        if case.row not in self._checks:
+            self._checks[case.row] = self._read(case)
+        return self._checks[case.row]
+
+    def _read(self, case: "Case") -> Check | None:
+        """None for a test that is commented out, or that asserts nothing."""
+        source, row = self.source, case.row
+        if case.name[:40] not in source.lines[row]:
+            return None
+        if source.lines[row].lstrip()[0] in "\"'`":  # the title is on a line of its own
+            row = source.parents[row] or row
+        around = list(source.enclosing(row))
+        own = "\n".join((*map(source.head, reversed(around)), source.decorators(row), source.block(row)))
+        code = "\n".join((own, *map(source.block, source.definitions_behind(own, row)))).replace(case.name, "")
+        suites = [_title(found) for above in around if (found := self.framework.suite.search(source.lines[above]))]
+        at = Evidence(self.path, case.row + 1, f"test `{case.name[:100]}`")
+        if has("checks.asserts", without_strings(code)):
+            fails = yes("the test fails on a violation", at)
+        elif has("effects.prints", own):
+            fails = no("the test only prints what it finds", at)
+        else:
+            return None
+        in_repo = not has("checks.scratch", code)
+        is_convention = in_repo and (has("checks.reads", code) or has("checks.inspects", code))
+        sweeps = in_repo and has("checks.walks", code)
+        is_convention = is_convention or sweeps
+        check = Check(
+            Kind.CONVENTION if is_convention else Kind.BEHAVIOUR,
+            at,
+            sees=self._skipped(row, around) or yes("its name and assertions restate the rule", at),
+            fails=fails,
+            title=spelled_out(case.name),
+            messages=messages_in(code.replace(source.decorators(row) or "\0", ""))[:12] if is_convention else (),
+            context=" ".join((stem_of(self.path), *suites)),
+            code=code,
+            places=places_in(code) if is_convention else (),
+            sweeps=sweeps,
+            forbids=has("checks.absent", code) or fails.is_no,
+        )
+        if check.sees.is_no:
+            return replace(check, fix=f"Take the skip off `{case.name[:60]}`, and mend what it finds.")
+        return check if fails.is_yes else replace(check, fix="Make the test fail on what it finds.")
+
+    def _skipped(self, row: int, around: list[int]) -> Answer | None:
+        source = self.source
+        marks = [(line, f"{source.decorators(line)}\n{source.lines[line]}") for line in (row, *around)]
+        marks += [(line, text) for line, text in enumerate(self.text.split("\n", 60)[:60]) if _EVERY_TEST.match(text)]
+        lines = [line for line, text in marks if has("checks.skipped", text)]
+        first = [line for line in source.children(row) if line >= source.head_end(row)][:2]
+        lines += [
+            line
+            for line in first
+            if idiom("checks.skips").match(source.lines[line]) and " if " not in source.lines[line]
+        ]
+        if not lines:
+            return None
+        return no("the test is skipped, so it never runs", Evidence(self.path, lines[0] + 1, "skips the test"))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Case:
+    file: SuiteFile
+    name: str
+    row: int
+
+
+class Suites:
+    def __init__(self, survey: Survey) -> None:
+        self.repo = survey.repo
+        self.paths = [
+            path for path in self.repo.with_suffix(*suffixes_of_tests()) if framework_of(path) and not is_foreign(path)
+        ]
+        mentioned = survey.shared(instruction_terms) if self.paths else frozenset()
+
+        def promise(path: str) -> float:
+            return relevance(path, mentioned) + has("checks.convention_names", name_of(path))
+
+        texts = texts_within(self.repo, sorted(self.paths, key=promise, reverse=True), TEST_BYTES)
+        self.files = {
+            path: SuiteFile(path, text, framework) for path, text in texts if (framework := framework_of(path))
+        }
+
+    def file(self, path: str) -> SuiteFile | None:
+        """Any test file, whether or not it was within the budget."""
+        if path not in self.files and (framework := framework_of(path)):
+            return SuiteFile(path, self.repo.text(path) or "", framework)
+        return self.files.get(path)
+
+    def sweeping(self) -> Iterator[SuiteFile]:
+        count = 0
+        for file in self.files.values():
+            if count < MAX_SWEEPING_FILES and file.may_sweep:
+                count += 1
+                yield file

@@ -1,0 +1,79 @@
+"""Prose, identifiers and regexes reduced to terms that can be compared."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+import Stemmer
+
+from gapscan.mechanisms.own_checks.idioms import table, word_list
+
+Terms = frozenset[str]
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]+")
+_ACCENT = re.compile(r"[\u0300-\u036f]")
+_REGEX_CLASS = re.compile(r"\\{1,2}[bBsSwWdDnt][*+?]?|\[\[:\w+:\]\][*+?]?|\(\?[:=!]|\(\?<[=!]")
+_stemmer = Stemmer.Stemmer("english")
+
+
+@cache
+def _synonyms() -> dict[str, str]:
+    groups = (_stemmer.stemWords(group.split()) for group in table("words")["same"])
+    return {word: group[0] for group in groups for word in group}
+
+
+@cache
+def _stems_of(name: str) -> Terms:
+    return frozenset(_stemmer.stemWords(list(word_list(name))))
+
+
+@lru_cache(maxsize=65536)
+def _term(word: str) -> str:
+    """Empty for a word that says nothing."""
+    word = word.lower()
+    if word == "importer":  # the stemmer would make it the verb
+        return word
+    stem: str = _stemmer.stemWord(word)
+    if len(word) < 2 or stem in _stems_of("words.empty"):
+        return ""
+    return _synonyms().get(stem, stem)
+
+
+def _unspaced_terms(text: str) -> set[str]:
+    """Chinese, Japanese and Korean: the glossary's words, and pairs of characters for the rest."""
+    rest = " ".join(_UNSPACED.findall(text))
+    found = set()
+    for word, meaning in _synonyms().items() if rest else ():
+        if word in rest:
+            found.add(meaning)
+            rest = rest.replace(word, " ")
+    return found | {run[start : start + 2] for run in rest.split() for start in range(len(run) - 1)}
+
+
+def terms(text: str) -> Terms:
+    found: set[str] = set()
+    if not text.isascii():
+        found = _unspaced_terms(text) - word_list("words.empty")
+        text = _ACCENT.sub("", unicodedata.normalize("NFD", text))
+    found.update(map(_term, _WORD.findall(text)))
+    return frozenset(found - {""})
+
+
+def is_weak(term: str) -> bool:
+    return term in _stems_of("words.weak") or not term.isascii()
+
+
+def strong(found: Terms) -> Terms:
+    """Without the weak ones, unless there are no others."""
+    return frozenset(term for term in found if not is_weak(term)) or found
+
+
+def spelled_out(name: str) -> str:
+    """`keepsLayers_apart` as "keeps layers apart". A title with spaces is left as it is."""
+    return name if " " in name else " ".join(_WORD.findall(name)).lower()
+
+
+def unescaped(pattern: str) -> str:
+    r"""A regex as the text that it looks for: `\bconsole\.log\s*\(` is "console.log (" ."""
+    return _REGEX_CLASS.sub(" ", pattern).replace("\\", "")
