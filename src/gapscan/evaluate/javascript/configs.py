@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from gapscan.evaluate.javascript.externals import External
+from gapscan.evaluate.javascript.externals import External, Resolve
 from gapscan.evaluate.javascript.modules import Interpreter
 from gapscan.evaluate.javascript.objects import (
     UNDEFINED,
@@ -33,20 +33,24 @@ _MAPPERS = ("map", "flatMap")
 class _ConfigReader(Interpreter):
     keeps_places = True
 
-    def __init__(self, host: Host, packages: Mapping[str, object]) -> None:
+    def __init__(self, host: Host, packages: Mapping[str, object], resolve: Resolve | None) -> None:
         super().__init__(host)
-        self._packages = packages
+        self._packages, self._find_package = packages, resolve
 
     def package(self, name: str) -> Value:
         return self.from_data(self._packages[name]) if name in self._packages else super().package(name)
 
     def require(self, specifier: Value, importer: str) -> Value:
+        place = self.place
+        is_bare = type(specifier) is str and not specifier.startswith((".", "/"))
+        folder = folder_of(self.host.files.shown(join(ROOT, importer)))
+        local = self._find_package(folder, specifier) if is_bare and self._find_package else None
         try:
-            return super().require(specifier, importer)
+            return super().require(join(ROOT, local) if local else specifier, importer)
         except (LostError, ThrownError):  # such as a file that a build generates
             if importer == ROOT:
                 raise
-            self.machine.path = self.host.files.shown(importer)
+            self.machine.path, self.machine.line = place
             return Opaque(self.text(specifier), self.place)
 
     def call_opaque(self, function: Opaque, arguments: Sequence[Value]) -> Value:
@@ -154,9 +158,13 @@ def _default_export(js: _ConfigReader, path: str) -> Node:
     return js.document(value, (path, 1))
 
 
-def read_config(repo: Repo, path: str, packages: Mapping[str, object], env: Mapping[str, str]) -> Node:
+def read_config(
+    repo: Repo, path: str, packages: Mapping[str, object], env: Mapping[str, str], resolve: Resolve | None
+) -> Node:
     machine = Machine(World(repo), Budget(), [], path)
-    js = _ConfigReader(Host(machine, Process(["node", path], dict(env), join(ROOT, folder_of(path)))), packages)
+    js = _ConfigReader(
+        Host(machine, Process(["node", path], dict(env), join(ROOT, folder_of(path)))), packages, resolve
+    )
     try:
         return _default_export(js, path)
     except ThrownError as error:

@@ -1,8 +1,12 @@
 """The parts of a configuration module that are not plain data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from gapscan.repo import Node
+
+# From the importing file's folder and a package's name to the repo's own file for it, as in a workspace.
+Resolve = Callable[[str, str], str | None]
 
 
 @dataclass(slots=True)

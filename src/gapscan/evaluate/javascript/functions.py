@@ -17,6 +17,7 @@ from gapscan.evaluate.javascript.objects import (
 from gapscan.evaluate.javascript.statements import Statements
 from gapscan.evaluate.javascript.syntax import Syntax, body_of
 from gapscan.evaluate.machine import LostError
+from gapscan.evaluate.scripting.control import finish
 from gapscan.evaluate.values import UNKNOWN
 
 _FIELDS = ("field_definition", "public_field_definition")
@@ -47,13 +48,7 @@ class Functions(Statements):
             if "async" in words:
                 raise LostError("asynchronous generators are not modelled")
             return Cursor(running)
-        if "async" in words:
-            return self.loop.start(running)
-        try:
-            next(running)
-        except StopIteration as stop:
-            return stop.value
-        self.fail("SyntaxError", "await is only valid in async functions")
+        return self.loop.start(running) if "async" in words else finish(running)
 
     def _run_body(self, closure: Closure, scope: Scope, arguments: Sequence[Value]) -> Generator[Value, Value, Value]:
         body = body_of(closure.syntax)

@@ -114,7 +114,7 @@ class Runtime(ABC):
             convert = self.get(value, name)
             if convert is not UNDEFINED and not isinstance(result := self.call(convert, value, ()), Object):
                 return result
-        self.fail("TypeError", "Cannot convert object to primitive value")
+        return self.fail("TypeError", "Cannot convert object to primitive value")
 
     def text(self, value: Value) -> str:
         if type(value) is str:
@@ -234,10 +234,11 @@ class Runtime(ABC):
         if not isinstance(target, Object):
             if is_nullish(target):
                 self.fail("TypeError", f"Cannot set properties of {self.text(target)} (setting '{key}')")
-            return None
+            return
         self.require_changeable(target, key)
         if isinstance(target, Array) and (key == "length" or _index(key) is not None):
-            return self._put_element(target, key, value)
+            self._put_element(target, key, value)
+            return
         current = next((holder.properties[key] for holder in self._chain(target) if key in holder.properties), None)
         if type(current) is not Accessor:
             target.properties[key] = self.text(value) if target.partial == "process.env" else value
@@ -342,7 +343,7 @@ class Runtime(ABC):
             return self.call_opaque(function, arguments)
         if function is UNKNOWN:
             raise LostError("it calls a function that cannot be known")
-        self.fail("TypeError", "the value is not a function")
+        return self.fail("TypeError", "the value is not a function")
 
     def _call_native(self, native: Native, this: Value, arguments: Sequence[Value]) -> Value:
         given = [*arguments, *[UNDEFINED] * (native.arity - len(arguments))]

@@ -50,8 +50,7 @@ class Statements(Expressions):
             if "*" not in node.words:
                 sent = yield value
                 return constant(sent if node.kind == "await_expression" else UNDEFINED, node.line)
-            for item in self.iterate(value):
-                yield item  # not `yield from`: what is sent in is not for our own iterator
+            yield from self.iterate(value)
             return constant(UNDEFINED, node.line)
         if node.kind == "ternary_expression":
             holds = self.truthy((yield from self.value_of(node.fields["condition"], scope)))
@@ -138,7 +137,10 @@ class Statements(Expressions):
     # Jumps
 
     def run_return_statement(self, node: Syntax, scope: Scope, labels: Labels) -> Running:
-        return Jump("return", (yield from self.value_of(node.children[0], scope)) if node.children else UNDEFINED)
+        value = (yield from self.value_of(node.children[0], scope)) if node.children else UNDEFINED
+        if node.children and node.children[0].kind == "constant":
+            self.host.returns(value)
+        return Jump("return", value)
 
     def run_throw_statement(self, node: Syntax, scope: Scope, labels: Labels) -> Running:
         raise self.thrown((yield from self.value_of(node.children[0], scope)))

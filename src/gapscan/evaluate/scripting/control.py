@@ -1,7 +1,10 @@
 """How a statement can end early."""
 
+from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any, Literal
+
+from gapscan.evaluate.machine import LostError
 
 
 @dataclass(slots=True)
@@ -24,3 +27,12 @@ class ExitError(Exception):
     def __init__(self, status: int | None) -> None:
         super().__init__()
         self.status = status
+
+
+def finish(running: Generator[Any, Any, Any]) -> Any:
+    """The result of code that has no reason to pause."""
+    try:
+        next(running)
+    except StopIteration as stop:
+        return stop.value
+    raise LostError("it pauses where that is not modelled")

@@ -1,6 +1,5 @@
 """The file system as a script sees it: the repo, with what the script wrote laid over it. The disk is never touched."""
 
-from collections.abc import Iterator
 from enum import Enum
 
 from gapscan.evaluate.machine import Machine
@@ -38,9 +37,9 @@ class Files:
     def _inside(self, path: str) -> str | None:
         return self.machine.in_repo(self.process.cwd, path)
 
-    def _is_in_view(self, absolute: str) -> bool:
+    def is_in_view(self, path: str) -> bool:
         """Whether a file that the repo does not list is surely missing."""
-        inside = self._inside(absolute)
+        inside = self._inside(path)
         if inside is None or HOLE in inside:
             return False
         return self.repo.resolve(inside) is not None and not is_installed_later(f"{inside}/")
@@ -54,7 +53,7 @@ class Files:
         if HOLE not in absolute and (known := self._known_kind(absolute)):
             return known
         key = None if HOLE in absolute else absolute
-        if self._is_in_view(absolute) or not self.machine.decide(f"whether {path} exists", key and ("exists", key)):
+        if self.is_in_view(absolute) or not self.machine.decide(f"whether {path} exists", key and ("exists", key)):
             return Kind.MISSING
         is_file = "." in absolute.rpartition("/")[2][1:]
         return Kind.FILE if is_file or self.machine.decide(f"what {path} is", key and ("file", key)) else Kind.FOLDER
@@ -75,6 +74,9 @@ class Files:
 
     def is_sure_file(self, path: str) -> bool:
         return HOLE not in path and self._known_kind(self.absolute(path)) is Kind.FILE
+
+    def is_sure_folder(self, path: str) -> bool:
+        return HOLE not in path and self._known_kind(self.absolute(path)) is Kind.FOLDER
 
     def exists(self, path: str) -> bool:
         return self.kind(path) is not Kind.MISSING
@@ -103,7 +105,7 @@ class Files:
     def write(self, path: str, text: str, *, append: bool = False) -> None:
         absolute = self.absolute(path)
         folder = folder_of(absolute)
-        if self._is_in_view(folder) and not self._known_kind(folder):
+        if self.is_in_view(folder) and not self._known_kind(folder):
             raise FileError("ENOENT", path)
         if append and absolute not in self._removed:
             text = (self.machine.read_file(self.process.cwd, path) or "") + text
@@ -123,20 +125,13 @@ class Files:
         """What a folder holds; None if that cannot be known."""
         self.require(folder)
         absolute, inside = self.absolute(folder), self._inside(folder)
-        if inside is None or not self._is_in_view(absolute):
+        if inside is None or not self.is_in_view(absolute):
             return None
         listed = self.repo.under(inside)
         self.machine.step(len(listed) >> 3)
         below = (*(f"{ROOT}/{path}" for path in listed), *self._laid_over(), *self._made)
         names = {path[len(absolute) + 1 :].partition("/")[0] for path in below if path.startswith(f"{absolute}/")}
         return sorted(name for name in names if f"{absolute}/{name}" not in self._removed)
-
-    def walk(self, folder: str) -> Iterator[str]:
-        """Every file and folder below, relative to it. A HOLE stands for what cannot be listed."""
-        for name in names if (names := self.names(folder)) is not None else [HOLE]:
-            yield name
-            if name != HOLE and self.kind(f"{folder}/{name}") is Kind.FOLDER:
-                yield from (f"{name}/{below}" for below in self.walk(f"{folder}/{name}"))
 
     def real_path(self, path: str) -> str:
         inside = self._inside(path)

@@ -11,12 +11,13 @@ from gapscan.evaluate.programs import spawn
 from gapscan.evaluate.scripting.control import ThrownError
 from gapscan.evaluate.scripting.files import Files
 from gapscan.evaluate.scripting.texts import Maybe
-from gapscan.evaluate.values import HOLE, UNKNOWN, shown
+from gapscan.evaluate.values import UNKNOWN, shown
 from gapscan.evaluate.world import Process, Status, Stream
 from gapscan.model import Evidence
 
 MOST_NOTED_WRITES = 3
 QUOTED_CHARACTERS = 80
+STEPS_TO_PASS_ON = 12  # between a `return` and the exit that it feeds
 
 
 def _quoted(text: str) -> str:
@@ -37,6 +38,7 @@ class Host:
         self.files = Files(machine, process)
         # A tokeniser matches all the time, so only the last match before output or an exit is kept as evidence.
         self._last_match: tuple[str, int, str] | None = None
+        self._last_return: tuple[object, str, int, int] = None, "", 0, 0
         self._noted_writes = 0
 
     def settle(self, answer: Maybe) -> bool:
@@ -136,7 +138,14 @@ class Host:
         else:
             self.files.write(path, text, append=append)
 
+    def returns(self, value: object) -> None:
+        """At `return 2`, which may be the line that chooses the status, as with `exit(main())`."""
+        self._last_return = value, self.machine.path, self.machine.line, self.machine.budget.steps
+
     def exits(self, status: Status) -> Status:
+        value, path, line, steps = self._last_return
+        if type(value) is int and value == status and steps - self.machine.budget.steps <= STEPS_TO_PASS_ON:
+            self.machine.path, self.machine.line = path, line
         status = None if status is None else status % 256
         self._note("exits with a status that cannot be known" if status is None else f"exits with {status}")
         return status
@@ -172,8 +181,3 @@ class Host:
 
     def has_failed(self, finished: Finished, command: str) -> bool:
         return self.may_fail(f"`{_quoted(command)}`") if finished.status is None else finished.status != 0
-
-    def variable(self, name: str) -> str | None:
-        if name not in self.process.env and HOLE not in name:
-            self.machine.unset.add(name)
-        return HOLE if HOLE in name else self.process.env.get(name)
