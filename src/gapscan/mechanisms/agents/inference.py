@@ -1,0 +1,143 @@
+"""Linking a rule to a hook that no witness can reach, by the words of what the hook says when it objects."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from gapscan.mechanisms.agents.actions import Act, Action, harmless
+from gapscan.mechanisms.agents.aims import all_words, telling_words
+from gapscan.mechanisms.agents.gates import Gate
+from gapscan.mechanisms.agents.hook_gates import HookGate
+from gapscan.mechanisms.agents.links import Link
+from gapscan.mechanisms.agents.profiles import Moment, cue
+from gapscan.mechanisms.agents.responses import Effect, Response
+from gapscan.mechanisms.base import Survey
+from gapscan.model import Basis, Force, Rule
+from gapscan.prose.witnesses.wording import literals
+from gapscan.repo import name_of, suffix_of
+
+MOST_MESSAGE = 300
+SHORTEST_LITERAL = 6
+
+_QUOTED = re.compile(r"\"[^\"\n]{12,400}\"|'[^'\n]{12,400}'|`[^`]{12,400}`")
+
+
+class Objections:
+    """What one hook can say, on some inputs and not on others."""
+
+    def __init__(self, gate: HookGate) -> None:
+        self.gate, self.hook = gate, gate.hook
+        self.script_names = [name_of(path) for path in gate.program.files]
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """Quoted text that may be a message. Reading it is much cheaper than following the hook."""
+        if self.hook.kind != "command":
+            return [self.hook.command]
+        return [text for text in _QUOTED.findall(self.gate.program.code) if " " in text or not text.isascii()]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return telling_words(" ".join(self.sentences))
+
+    @cached_property
+    def name_words(self) -> frozenset[str]:
+        return telling_words(" ".join(name.removesuffix(suffix_of(name)) for name in self.script_names[:1]))
+
+    @cached_property
+    def responses(self) -> list[tuple[Act, Response]]:
+        if self.hook.kind != "command":
+            given = self.gate.handover(Action(Act.OTHER))
+            answer = self.gate.respond(given) if given else Response(Effect.ALLOWED)
+            return [(Act.OTHER, replace(answer, message=self.hook.command))] if answer.effect is Effect.UNKNOWN else []
+        found = []
+        for act in [act for act in self.hook.acts() if act is not Act.WRITE] or self.hook.acts() or [Act.OTHER]:
+            paths = self.gate.paths(act)
+            if len({(one.effect, one.message) for one in paths}) > 1 and self._lets_plain_work_pass(act):
+                found += [
+                    (act, one) for one in paths if one.message and not one.crashed and one.effect is not Effect.UNKNOWN
+                ]
+        return found
+
+    def _lets_plain_work_pass(self, act: Act) -> bool:
+        return act is Act.OTHER or not self.gate.ask_repaired(harmless(Action(act))).effect.stops
+
+
+class Inference:
+    def __init__(self, survey: Survey, hooks: list[HookGate]) -> None:
+        self.survey = survey
+        self.hooks = [
+            Objections(gate)
+            for gate in hooks
+            if gate.hook.event.moment not in (Moment.OTHER, Moment.PROMPT) and not gate.source.is_borrowed
+        ]
+
+    @cached_property
+    def _lines_with(self) -> tuple[Counter[str], int]:
+        """In how many lines of the standing instructions each word stands, and how many lines they have."""
+        texts = [self.survey.repo.text(file.path) or "" for file in self.survey.files if file.standing]
+        lines = [line for text in texts[:20] for line in text.splitlines()[:1000] if line]
+        return Counter(word for line in lines for word in telling_words(line)), len(lines)
+
+    def _rare(self, words: frozenset[str]) -> set[str]:
+        counts, lines = self._lines_with
+        return {word for word in words if counts[word] <= max(6, lines // 40)}
+
+    def links(self, rule: Rule, answered: set[Gate]) -> Iterator[Link]:
+        words = telling_words(rule.words)
+        for objections in self.hooks:
+            gate = objections.gate
+            if gate in answered or len(words & objections.words) < 1 or not gate.source.governs(rule):
+                continue
+            if rule.violations and _was_asked(rule, gate):
+                continue
+            if not self._says_it(rule, objections, " ".join(objections.sentences)):
+                continue
+            fitting = [one for one in objections.responses if self._fits(rule, objections, one[1])]
+            if fitting:
+                act, response = min(fitting, key=lambda one: one[1].effect.weakness)
+                evidence = tuple(dict.fromkeys((gate.hook.at, *response.evidence[-2:])))
+                linked = replace(response, evidence=evidence, faults=gate.wiring_faults)
+                yield Link(gate, Action(act), linked, basis=Basis.INFERRED)
+
+    def _fits(self, rule: Rule, objections: Objections, response: Response) -> bool:
+        is_guess = (
+            response.effect.stops and objections.hook.event.moment is Moment.BEFORE and bool(objections.hook.acts())
+        )
+        # A guard's message also names the right way, which an order to do that shares words with.
+        if is_guess and rule.force is not Force.BAN and not _names_script(rule, objections):
+            return False
+        return self._says_it(rule, objections, response.message[:MOST_MESSAGE], strictly=response.effect.stops)
+
+    def _says_it(self, rule: Rule, objections: Objections, message: str, *, strictly: bool = False) -> bool:
+        words = telling_words(rule.words)
+        shared = words & telling_words(message)
+        if not shared:
+            return False
+        if _names_script(rule, objections) and len(shared - objections.name_words) >= 1:
+            return True
+        rare = self._rare(shared)
+        spelled = [text for text in literals(rule.words) if len(text) >= SHORTEST_LITERAL and text in message]
+        share = len(shared) / len(words)
+        if shared & objections.name_words and (len(shared) >= 2 or share >= 0.5) and share >= 0.25:
+            return bool(rare) or not strictly
+        if spelled and len(rare - all_words(" ".join(spelled))) >= 1 and share >= 0.3:
+            return True
+        return len(rare) >= 2 and len(shared) >= 3 and share >= (0.6 if strictly else 0.45)
+
+
+def _names_script(rule: Rule, objections: Objections) -> bool:
+    return any(name in rule.words for name in objections.script_names[:1])
+
+
+def _was_asked(rule: Rule, gate: HookGate) -> bool:
+    """Whether the rule's witnesses could have reached the hook, whose answer to them then stands."""
+    kinds = {violation.plainest.kind.value for violation in rule.violations}
+    is_about_checks = kinds <= {"check", "task"} and any(one.plainest.kind == "check" for one in rule.violations)
+    return is_about_checks or (bool(gate.hook.acts()) and not kinds.isdisjoint({"command", "read", "edit", "commit"}))
+
+
+def forbids_all_edits(rule: Rule) -> bool:
+    return rule.force is Force.BAN and not rule.file.standing and bool(cue("no_edits").search(rule.words))

@@ -1,0 +1,206 @@
+"""The repo's files that a hook runs, and scripts that look like hooks and that nothing registers."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from gapscan.evaluate.world import ROOT
+from gapscan.mechanisms.agents.hooks import Hook
+from gapscan.mechanisms.agents.profiles import Moment, Profile, habits
+from gapscan.mechanisms.agents.responses import Fault
+from gapscan.mechanisms.agents.shell_lines import parts_of
+from gapscan.mechanisms.agents.sources import Source
+from gapscan.model import Evidence
+from gapscan.repo import Node, Repo, folder_of, globs, join, name_of, suffix_of
+
+MOST_FILES = 12
+
+_ROOT_WORDS = re.compile(r"\$\(git rev-parse --show-toplevel[^()]*+\)|\$\(pwd\)|\$\{?PWD\}?")
+_VARIABLE = re.compile(r"\$\{(\w++)(?::?-[^{}]*+)?\}|\$(\w++)")
+_PATH_WORD = re.compile(r"[\w.@-]++(?:/[\w.@-]++)*+")
+_COMMENT = re.compile(
+    r'^[ \t]*+(?:#|//|/?\*[ *]).*+|^[ \t]*+"""[^"]*+(?:"(?!"")[^"]*+)*+"""|[ \t]#[ \t].*+', re.MULTILINE
+)
+_READS_EVENT = re.compile(
+    r"tool_?input|tool_?name|toolArgs|stdin|\bjq\b|\$\(cat\)|TOOL_|readFileSync\(0", re.IGNORECASE
+)
+_REFUSES = re.compile(r"exit\W{1,2}2\b|return 2\b|\bdeny\b|\"block\"|BLOCKED")
+_GIT_HOOK = re.compile(r"(?:pre|post)-(?:commit|push|merge|checkout)|commit-msg")
+_TEST_NAME = re.compile(r"(?:^|[/_.-])(?:tests?|spec)(?:$|[/_.-])")
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    """What a hook's command line runs."""
+
+    command: str  # as gapscan evaluates it
+    repaired: str  # with the script's path put right
+    files: tuple[str, ...] = ()  # the script, then what it sources or imports
+    code: str = ""  # the command line and those files, without comments
+    faults: tuple[Fault, ...] = ()
+    authors_path: str = ""  # an absolute path that exists only on its author's machine
+
+
+def is_test_file(path: str) -> bool:
+    return bool(_TEST_NAME.search(path.lower()))
+
+
+def variables(hook: Hook) -> dict[str, str]:
+    """What the agent sets for the hook."""
+    root = join(ROOT, hook.source.folder)
+    own = {name: value.text for node in (hook.source.document, hook.handler) for name, value in node["env"].items()}
+    given = hook.options.get("env", {}) | hook.source.env
+    return own | {name: value.replace("{root}", root) for name, value in given.items()}
+
+
+def working_folder(hook: Hook) -> str:
+    return join(hook.source.folder, hook.handler["cwd"].text)
+
+
+def _expanded(line: str, env: dict[str, str]) -> str:
+    return _VARIABLE.sub(lambda found: env.get(found[1] or found[2], found[0]), _ROOT_WORDS.sub(ROOT, line))
+
+
+def program_of(hook: Hook, repo: Repo) -> Program:
+    env = variables(hook)
+    command = hook.command
+    if hook.kind != "command":
+        return Program(command, command, code=command)
+    if hook.handler["args"].is_list:
+        command = shlex.join(_expanded(word, env) for word in (command, *hook.handler["args"].texts()))
+    program = _located(hook, repo, command, _expanded(command, env))
+    start = _files_named(repo, _expanded(program.repaired, env).replace(f"{ROOT}/", ""), working_folder(hook))
+    files = _with_companions(repo, start)
+    texts = [command, *(repo.text(path, vital=True) or "" for path in files)]
+    return replace(program, files=files, code="\n".join(map(without_comments, texts)))
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub("", text)
+
+
+def line_with(repo: Repo, hook: Hook, program: Program, pattern: re.Pattern[str] | str, note: str) -> Evidence:
+    """The first line of the hook's code that holds the pattern."""
+    for path in program.files:
+        for number, line in enumerate((repo.text(path) or "").splitlines(), 1):
+            if re.search(pattern, line) and re.search(pattern, without_comments(line)):
+                return Evidence(path, number, note)
+    return replace(hook.at, note=note)
+
+
+def _script_word(line: str) -> tuple[str, bool]:
+    """The script that the line starts with, and whether it is started directly, with no interpreter."""
+    parts = parts_of(line)
+    argv = parts[0].without_assignments().argv if parts else []
+    for index, word in enumerate(argv):
+        if word in ("-c", "-e", "-m", "-p", "--eval"):
+            break
+        if name_of(word) in habits()["interpreters"] or word in habits()["launchers"] or word.startswith("-"):
+            continue
+        is_script = "/" in word if index == 0 else suffix_of(word) in habits()["script_suffixes"]
+        return (word if is_script else ""), index == 0
+    return "", False
+
+
+def _located(hook: Hook, repo: Repo, command: str, expanded: str) -> Program:
+    word, is_direct = _script_word(expanded)
+    if unset := re.match(r"\$\{?(\w+_PROJECT_DIR)\}?/(.+)", word):
+        if not repo.is_file(unset[2]) or ":-" in command:
+            return Program(command, command)
+        at = replace(hook.at, note=f"{hook.profile.title} does not set `${unset[1]}`, so the script is never found")
+        fault = Fault("unset-variable", at, unset[1], "Start the path with `$(git rev-parse --show-toplevel)`.")
+        return Program(command, expanded.replace(word.removesuffix(unset[2]), f"{ROOT}/"), faults=(fault,))
+    if not word or word[0] in "~$" or "$" in word or "*" in word:
+        return Program(command, command)
+    path = join(working_folder(hook), word.removeprefix(f"{ROOT}/")) if word[0] != "/" else join(word)
+    path = path.removeprefix(f"{ROOT}/")
+    if path.startswith("/"):
+        return _on_authors_machine(hook, repo, command, word, is_direct)
+    if repo.is_file(path):
+        return Program(command, command, faults=_run_bit(repo, path, is_direct))
+    if _may_appear_later(repo, path):
+        return Program(command, command)
+    namesakes = repo.named(name_of(path))
+    fix = f"Point the hook at {namesakes[0]}." if len(namesakes) == 1 else "Add the script, or remove the hook."
+    fault = Fault("missing-script", replace(hook.at, note=f"the hook runs {path}, which is not in the repo"), path, fix)
+    repaired = expanded.replace('"', "").replace(word, f"{ROOT}/{namesakes[0]}") if len(namesakes) == 1 else command
+    return Program(command, repaired, faults=(fault,))
+
+
+def _on_authors_machine(hook: Hook, repo: Repo, command: str, word: str, is_direct: bool) -> Program:
+    steps = word.split("/")
+    tails = ("/".join(steps[start:]) for start in range(2, len(steps) - 1))
+    path = next(filter(repo.is_file, tails), None)
+    if path is None or hook.source.is_managed:
+        return Program(command, command)
+    moved = command.replace(word.removesuffix(path), f"{ROOT}/")
+    return Program(moved, moved, faults=_run_bit(repo, path, is_direct), authors_path=word)
+
+
+def _run_bit(repo: Repo, path: str, is_direct: bool) -> tuple[Fault, ...]:
+    if not is_direct or repo.is_executable(path) or suffix_of(path) in (".ps1", ".cmd", ".bat"):
+        return ()
+    at = Evidence(path, 1, "the hook starts this script directly, and git records it as not executable")
+    return (Fault("not-executable", at, path, f"Run `git update-index --chmod=+x {shlex.quote(path)}`."),)
+
+
+def _may_appear_later(repo: Repo, path: str) -> bool:
+    """Whether it is built, installed, kept out of git, or outside what was scanned."""
+    submodules = re.findall(r"path\s*=\s*(\S+)", repo.text(".gitmodules") or "")
+    return (
+        repo.resolve(path) is None
+        or not set(habits()["built_folders"]).isdisjoint(path.split("/"))
+        or any(path.startswith(f"{folder}/") for folder in submodules)
+        or globs.last_match((repo.text(".gitignore") or "").splitlines(), path) is not None
+    )
+
+
+def _files_named(repo: Repo, text: str, folder: str) -> list[str]:
+    """The scripts in the repo whose paths stand in the text."""
+    suffixes = habits()["script_suffixes"]
+    words = [word for word in dict.fromkeys(_PATH_WORD.findall(text)) if "/" in word or suffix_of(word) in suffixes]
+    candidates = [join(base, word) for word in words[:200] for base in (folder, "")]
+    return [path for path in dict.fromkeys(candidates) if suffix_of(path) in ("", *suffixes) and repo.is_file(path)]
+
+
+def _with_companions(repo: Repo, start: list[str]) -> tuple[str, ...]:
+    files = start[:MOST_FILES]
+    for path in files:  # grows as it is walked
+        code, folder = without_comments(repo.text(path) or ""), folder_of(path)
+        modules = re.findall(r"^\s*(?:from|import)\s+\.?([\w.]+)", code, re.MULTILINE) if path.endswith(".py") else ()
+        relative = re.findall(r"['\"](\.\.?/[\w./-]+?)(?:\.[cm]?js)?['\"]", code)
+        imported = [f"{module.replace('.', '/')}.py" for module in modules]
+        imported += [name + suffix for name in relative for suffix in (".js", ".ts")]
+        sourced = re.sub(r"\$\{?\w+\}?/", " ", code)
+        nearby = [name for name in _files_named(repo, " ".join([sourced, *imported]), folder) if name not in files]
+        files += [name for name in nearby if name.startswith(folder_of(folder) or folder)][: MOST_FILES - len(files)]
+    return tuple(files)
+
+
+def unregistered(repo: Repo, profile: Profile, mentions: str) -> Iterator[Hook]:
+    """Scripts in the agent's hook folders that read an event and refuse, and that `mentions` never names."""
+    for folder in profile.table.get("script_folders", ()):
+        scripts = [path for path in repo.under(folder) if suffix_of(path) in habits()["script_suffixes"]]
+        codes = {path: without_comments(repo.text(path) or "") for path in scripts if not is_test_file(path)}
+        for path, code in codes.items():
+            stem = name_of(path).removesuffix(suffix_of(path))
+            is_used = stem in mentions or any(stem in other for name, other in codes.items() if name != path)
+            if not is_used and not _GIT_HOOK.fullmatch(stem) and _READS_EVENT.search(code) and _REFUSES.search(code):
+                yield _as_if_registered(repo, profile, path)
+
+
+def _as_if_registered(repo: Repo, profile: Profile, path: str) -> Hook:
+    header = f"{name_of(path)}\n{(repo.text(path) or '')[:600]}"
+    events = [event for name in profile.section("events") if (event := profile.event(name))]
+    named = [event for event in events if re.search(rf"\b{event.name}\b", header)]
+    fallback = Moment.AFTER if name_of(path).lower().startswith(("post", "after")) else Moment.BEFORE
+    event = named[0] if named else next(event for event in events if event.moment is fallback)
+    interpreter = {".py": "python3", ".sh": "bash", ".bash": "bash", ".ts": "tsx", ".mts": "tsx"}
+    command = f"{interpreter.get(suffix_of(path), 'node')} {shlex.quote(path)}"
+    nothing = Node(path, 1)
+    hook = Hook(Source(profile, {}, nothing), event, nothing, nothing, command, Evidence(path, 1, "hook script"))
+    at = Evidence(path, 1, f"no settings file registers this script, so {profile.title} never runs it")
+    settings = next(globs.expand_braces(spec["glob"])[0] for spec in profile.table["files"] if spec.get("hooks"))
+    hook.faults.append(Fault("unregistered", at, path, f"Register it as a {event.name} hook in {settings}."))
+    return hook
