@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 from gapscan.repo import ParseError
 
-DEPTH = 24  # of lists and quotes
+DEPTH = 16  # of lists and quotes
+LINES = 20_000
 
 _LONG_GAP = re.compile(r"(?<=\S)[^\S\n]{8,}+")  # some of mistletoe's patterns are cubic in a run of spaces
 _DEEP_MARGIN = re.compile(r"^[^\S\n]{200,}+", re.MULTILINE)
@@ -122,7 +123,9 @@ _parser = cache(_Parser)
 
 
 def parse_blocks(text: str, first_line: int = 1) -> tuple[Block, ...]:
-    """Raises ParseError for nesting past DEPTH."""
+    """Raises ParseError past a limit."""
+    if text.count("\n") > LINES:
+        raise ParseError(f"more than {LINES:,} lines", first_line + LINES)
     text = _TYPED_BULLET.sub(r"\1- ", _DEEP_MARGIN.sub(" " * 200, _LONG_GAP.sub("  ", text.expandtabs(4))))
     with _PARSING:
         return _parser().parse([row.rstrip() + "\n" for row in text.split("\n")], first_line)

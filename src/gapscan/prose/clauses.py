@@ -76,7 +76,7 @@ def _is_each_a_rule(before: list[Word], joints: list[Word], after: list[Word], i
 
 
 def _by_literal(text: str, lexicon: Lexicon, is_lent_ban: bool) -> list[str]:
-    """ "Never edit `a` or `b`" and "Run `a` and `b`" give a rule for each."""
+    """A rule for each literal of "Never edit `a` or `b`", or of "Run `a` and `b`"."""
     series = _SPANS.search(masked(text))
     if not series:
         return [text]
@@ -89,16 +89,17 @@ def _by_literal(text: str, lexicon: Lexicon, is_lent_ban: bool) -> list[str]:
 
 
 def _by_verb(text: str, lexicon: Lexicon) -> list[str]:
-    """ "Never force push, skip hooks or amend commits" gives a rule for each verb."""
+    """A rule for each verb of "Never force push, skip hooks or amend commits"."""
     (_, first), *rest = _cut(text, _SERIES)
     if not rest or rest[-1][0] == ", " or opening_mood(opening := lexicon.words(first)) != "ban":
         return [text]
     spaces = [found.end() for found in re.finditer(" ", first)]
     ban = next((first[:end] for end in spaces[:2] if "dont" in lexicon.classes(first[:end])), "")
     items = [lexicon.words(piece) for _, piece in rest]
-    is_series = all(len(words) > 1 and opening_mood(words).endswith("imperative") for words in items)
+    moods = ("imperative", "maybe_imperative") if len(items) > 1 else ("imperative",)  # "issues or merge requests"
+    is_series = all(len(words) > 1 and opening_mood(words) in moods for words in items)
     has_proviso = any("proviso" in word or "break" in word for words in (opening, *items[:-1]) for word in words)
-    if not ban or len(opening) < 3 or not is_series or has_proviso:
+    if not ban or len(first[len(ban) :].split()) < 2 or not is_series or has_proviso:
         return [text]
     if any(not word.isdisjoint(("proviso", "pronoun")) for word in items[-1]):
         return [text]  # it may govern them all
@@ -106,7 +107,7 @@ def _by_verb(text: str, lexicon: Lexicon) -> list[str]:
 
 
 def _by_convention(text: str, lexicon: Lexicon) -> list[str]:
-    """ "Formatting: two-space indent, single quotes, no semicolons" gives a rule for each."""
+    """A rule for each entry of "Formatting: two-space indent, single quotes"."""
     label = _LABEL.match(text)
     prefix = label[0] if label else ""
     pieces = [piece for _, piece in _cut(text[len(prefix) :], _JOINT)]

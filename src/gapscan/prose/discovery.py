@@ -12,6 +12,8 @@ from gapscan.prose.prompts import Excerpt, command_prompt, workflow_prompts
 from gapscan.prose.references import imports_of, ordered_reading, resolve_import
 from gapscan.repo import Repo, is_foreign, join
 
+CHARACTERS = 1_000_000  # in one instruction file
+
 
 @dataclass(slots=True)
 class Source:
@@ -41,6 +43,7 @@ class _Discovery:
         self.repo = repo
         self.files: dict[str, InstructionFile] = {}
         self.texts: dict[str, str] = {}
+        self.imports: dict[str, list[str]] = {}
 
     def add(self, file: InstructionFile) -> bool:
         """Whether this tells us anything new."""
@@ -48,6 +51,9 @@ class _Discovery:
         if known is None:
             text = self.repo.prose(file.path)
             if text is None:
+                return False
+            if len(text) > CHARACTERS:
+                self.repo.skip(file.path, f"longer than {CHARACTERS:,} characters", vital=True)
                 return False
             self.texts[file.path] = text
         self.files[file.path] = _merged(known, file) if known else file
@@ -60,19 +66,19 @@ class _Discovery:
             path, hops = waiting.popleft()
             importer = self.files[path]
             told = tuple(agent for agent in importer.agents if agent in table["follow_imports"])
-            targets = imports_of(self.texts[path]) if told and hops < table["import_hops"] else ()
-            found = (self._imported(importer, target) for target, _ in targets)
-            for imported in dict.fromkeys(filter(None, found)):
+            for imported in self._imports(path) if told and hops < table["import_hops"] else ():
                 if not importer.standing and imported in self.files:
                     continue  # a command that quotes a standing file does not make it load
                 if self.add(replace(importer, path=imported, agents=told, reached_from=path)):
                     waiting.append((imported, hops + 1))
 
-    def _imported(self, importer: InstructionFile, target: str) -> str | None:
-        path = resolve_import(self.repo, importer.path, target)
-        if path is None and "cursor" in importer.agents and importer.path.endswith(".mdc"):
-            path = resolve_import(self.repo, "", target)  # Cursor counts from the root
-        return path if path and is_prose(path) else None
+    def _imports(self, path: str) -> list[str]:
+        if path not in self.imports:
+            starts = (path, "") if path.endswith(".mdc") else (path,)  # Cursor counts from the root
+            targets = [target for target, _ in imports_of(self.texts[path])]
+            found = (resolve_import(self.repo, start, target) for target in targets for start in starts)
+            self.imports[path] = [imported for imported in dict.fromkeys(found) if imported and is_prose(imported)]
+        return self.imports[path]
 
     def follow_orders_to_read(self) -> None:
         """One step only: a document's own reading list is no longer an instruction to an agent."""

@@ -10,21 +10,22 @@ from gapscan.knowledge import Table
 
 Word = frozenset[str]
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # kana, Chinese characters and hangul
-_LETTER = rf"[^\W{_UNSPACED}]"
+_UNSPACED_RUN = "[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"  # kana, Chinese characters and hangul
 _PIECE = re.compile(
-    rf"""{_LETTER}++(?:[-'./]{_LETTER}++)*+/?|[{_UNSPACED}]++|``[^`]++(?:`[^`]++)*+``|`[^`]++`|"[^"]{{1,120}}+"|"""
-    r"""\]\([^()\s]*+\)|(?<!\S)(?:--?|->|=>)(?!\S)|(?<![^\s(])(?:--|[.@/])\w[\w./-]*+|[,;:()|?—–→·。、❌🚫⛔✗✅✓✔]"""
+    r"\w++(?:[-'./]\w++)*+/?"  # a word, or a bare path
+    r'|``[^`]++(?:`[^`]++)*+``|`[^`]++`|"[^"]{1,120}+"|\]\([^()\s]*+\)'  # code, a quotation, a link's address
+    r"|(?<![^\s(])(?:--|[.@/])\w[\w./-]*+"  # a flag or a dotfile
+    r"|(?<!\S)(?:--?|->|=>)(?!\S)|[,;:()|?—–→·。、❌🚫⛔✗✅✓✔]"  # a mark
 )
 _LATIN_ACCENT = re.compile("[\u0300-\u036f]")
-_FOREIGN_LETTER = re.compile(f"[À-ÖØ-öø-ɏЀ-ӿ{_UNSPACED}]")
+_FOREIGN_LETTER = re.compile(r"[^\W\d\x00-\xbf]")
 _PLAIN_WORD = re.compile(r"[^\W\d_]++")
 _COMMAND = re.compile(r"`+(?:[A-Z_]+=\S+ )*+(?:[a-z./][\w./-]*+ ++[\w./<-]|\./)")
 _PROGRAM = re.compile(r"`+([\w.-]+)")
 _SAMPLE = 20_000  # characters that tell a file's language
 _OWN_SHARE = 0.06  # of a text's words, that its language's markers make up at the least
 _TRACE_SHARE = 0.01  # the same, for a second language
-_MARKERS, _WORDS_A_MARKER = 3, 20  # languages share short words, so a longer text must show several markers
+_MARKERS, _WORDS_A_MARKER = 3, 10  # languages share short words, so a longer text must show several markers
 
 _MARKS = {
     mark: Word(classes.split())
@@ -134,19 +135,20 @@ class Lexicon:
             return last if "/" in piece else (last & _MEANINGS) | (_VERB_OR_NOUN if "verb" in last else Word())
         return word
 
+    def _spaced(self, run: re.Match[str]) -> str:
+        """Of a script without spaces, the listed words; the rest of the run says nothing to us."""
+        return f" {' '.join(self._inside.findall(run[0])) or run[0]} "
+
     def _pieces(self, text: str) -> list[str]:
-        pieces = _PIECE.findall(folded(text))
-        if not self._unspaced or text.isascii():
-            return pieces
-        return [
-            part for piece in pieces for part in (self._inside.findall(piece) if piece[0] > "\u3040" else ()) or [piece]
-        ]
+        return _PIECE.findall(re.sub(_UNSPACED_RUN, self._spaced, folded(text)) if self._unspaced else folded(text))
 
     def words(self, text: str) -> list[Word]:
         """A listed phrase is one word, with the classes of its own and what its parts are about."""
         pieces = self._pieces(text)
         words = list(map(self._word, pieces))
-        for start in reversed([index for index, piece in enumerate(pieces) if piece in self._longest_phrase]):
+        for start in [index for index, piece in enumerate(pieces) if piece in self._longest_phrase]:
+            if words[start] is _PART_OF_PHRASE:
+                continue
             for end in range(min(start + self._longest_phrase[pieces[start]], len(pieces)), start + 1, -1):
                 if (phrase := " ".join(pieces[start:end])) in self._listed:
                     words[start:end] = [self._phrase(phrase), *[_PART_OF_PHRASE] * (end - start - 1)]
@@ -154,9 +156,9 @@ class Lexicon:
         return [word for word in words if word is not _PART_OF_PHRASE]
 
     def _phrase(self, phrase: str) -> Word:
-        first, *rest = map(self._word, phrase.split())
-        subjects = {name for part in (first, *rest) for name in part & _SUBJECTS}
-        return self._listed[phrase] | subjects | (first & {"condition", "verb"})
+        listed, parts = self._listed[phrase], [self._word(part) for part in phrase.split()]
+        head = parts[-1] if "dont" in listed else parts[0]  # "never edit", "add tests"
+        return listed | (Word().union(*parts) & _SUBJECTS) | (head & {"condition", "verb", "guiding"})
 
     def classes(self, text: str) -> Word:
         return Word().union(*self.words(text))

@@ -12,7 +12,7 @@ _LABEL_WORDS = 6
 # Classes that are a cue wherever in the sentence they stand.
 _TELLING = Word(
     {"forbidden", "must", "should", "needs", "never", "always", "only", "contrast", "claim", "custom"}
-    | {"permission", "timing", "directs", "question", "describes"}
+    | {"permission", "timing", "directs", "describes"}
 )
 _OPENERS = Word({"universal", "backward", "condition", "purpose", "see", "finite"})
 _LITERAL = Word({"code", "name", "program"})
@@ -54,7 +54,7 @@ def opening_mood(words: list[Word]) -> str:
     for index, word in enumerate(words, 1):
         following = words[index] if index < len(words) else _NOTHING
         if "dont" in word:
-            return "" if "finite" in following and "verb" not in following else "ban"
+            return "" if "never" in word and "finite" in following and "verb" not in following else "ban"
         if "no" in word and "be" not in word:
             return "ban" if "verb" in following and "noun" not in following else "no"
         if "always" in word and "verb" in following:
@@ -115,6 +115,8 @@ def _shape_cues(parts: list[_Part]) -> set[str]:
         cues.add("labelled_command")
     if len(parts) > 1 and "label" in parts[1].mark and len(first) <= 3 and "glossed_literal" not in cues:
         cues |= {"labelled", *(f"label_{kind}" for word in first for kind in word & {"title_rules", "title_facts"})}
+    if "explains" in first[0] and len(first) == 1 and (len(parts) == 1 or "label" in parts[1].mark):
+        cues.add("explanation")
     if any("document" in word for word in last.words[:2]) and ("label" in last.mark or "document" in first[0]):
         cues.add("pointer")
     if sum(len(part.words) for part in parts) <= 2:
@@ -125,6 +127,8 @@ def _shape_cues(parts: list[_Part]) -> set[str]:
 def reading_of(words: list[Word]) -> Reading:
     classes, parts = Word().union(*words), _parts(words)
     cues = {*classes & _TELLING, *_mood_cues(parts), *_shape_cues(parts)} if parts else {"short"}
+    if words and "question" in words[-1]:
+        cues.add("question")
     if "claim" in cues and not classes.isdisjoint(("checks", "enforces", "versioning")):
         cues.add("enforcement")
     return Reading(words, classes, cues)

@@ -12,6 +12,7 @@ _CHECKBOX = re.compile(r"\[[ xX]\] +")
 _BOLD_TITLE = re.compile(r"(\*\*|__)[^*\n]{1,40}(?<![.:!：。])\1")
 _MAP_ENTRY = re.compile(r"[\s│├└─|`+-]*+((?=\S*[./])[\w.*/@-]++ ++(?:#|//|[—–←(]|-+ |<-).*)")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
+_COLUMNS, _HEADER_CHARACTERS = 12, 1000
 _COMMAND_LINES, _COMMAND_CHARACTERS = 6, 200
 
 
@@ -69,7 +70,12 @@ def _list_passages(block: Block, setting: Setting) -> Iterator[Passage]:
 
 
 def _table_passages(block: Block, setting: Setting) -> Iterator[Passage]:
-    setting = replace(setting, columns=tuple(cells_of(block.rows[0])), shape=Shape.ROW, group=block.line)
+    setting = replace(
+        setting,
+        columns=tuple(cells_of(block.rows[0][:_HEADER_CHARACTERS])[:_COLUMNS]),
+        shape=Shape.ROW,
+        group=block.line,
+    )
     return (Passage(row.strip(), line, setting) for line, row in enumerate(block.rows[2:], block.line + 2))
 
 

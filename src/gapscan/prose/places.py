@@ -9,6 +9,8 @@ from gapscan.prose.front_matter import front_matter_values
 from gapscan.repo import Repo, folder_of, is_foreign, join, name_of, suffix_of
 from gapscan.repo.paths import ancestors
 
+LINKED_FILES = 20_000
+
 
 def looked_for() -> tuple[str, ...]:
     """The names of instruction files, then the folders that hold them, the commonest first."""
@@ -46,10 +48,17 @@ def _nested_candidates(repo: Repo, places: list[Table]) -> list[str]:
     found = [path for path in repo.paths if path[0] == "." or "/." in path or path.endswith(".prompt.md")]
     links = [path for path in found if not suffix_of(path) and not tops.isdisjoint(path.split("/"))]
     found += [path for top in plain for path in repo.paths if top in path]
+    linked: list[str] = []
     for link in links:
         if repo.is_folder(link) and (target := repo.resolve(link)):
-            found += [link + path[len(target) :] for path in repo.under(target)]
-    return sorted(set(found))
+            behind = repo.under(target)
+            if len(linked) + len(behind) > LINKED_FILES:
+                repo.skip(
+                    link, f"links to folders of instructions lead to more than {LINKED_FILES:,} files", vital=True
+                )
+            else:
+                linked += [link + path[len(target) :] for path in behind]
+    return sorted({*found, *linked})
 
 
 def _by_name(repo: Repo, place: Table) -> Iterator[tuple[str, str]]:

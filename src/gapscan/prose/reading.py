@@ -12,7 +12,7 @@ from gapscan.prose.clauses import clauses_of
 from gapscan.prose.discovery import Source, discover
 from gapscan.prose.language import Lexicon, folded, lexicon_for
 from gapscan.prose.mood import Reading, reading_of
-from gapscan.prose.passages import Setting, Shape, cells_of, passages_of
+from gapscan.prose.passages import Setting, cells_of, passages_of
 from gapscan.prose.prompts import Excerpt
 from gapscan.prose.statements import Statement, rule_statements, statements_of
 from gapscan.prose.weighing import DIRECTING, force_of, is_checkable, stakes_of
@@ -43,7 +43,7 @@ def _row_words(statement: Statement, lexicon: Lexicon) -> str:
 
 def _rules_in(statement: Statement, lexicon: Lexicon) -> Iterator[_Found]:
     text = statement.sentence.text
-    is_row = statement.passage.setting.shape is Shape.ROW and "column_rules" in statement.cues
+    is_row = "column_rules" in statement.cues
     for words in [_row_words(statement, lexicon)] if is_row else clauses_of(text, statement.cues, lexicon):
         if words == text:
             yield _Found(statement, words, statement.reading, statement.cues)
@@ -52,15 +52,15 @@ def _rules_in(statement: Statement, lexicon: Lexicon) -> Iterator[_Found]:
             yield _Found(statement, words, reading, statement.cues - statement.reading.cues | reading.cues)
 
 
-def _found_in(excerpt: Excerpt) -> list[_Found]:
-    lexicon = lexicon_for(excerpt.text)
-    statements = statements_of(passages_of(parse_blocks(excerpt.text, excerpt.line), Setting()), lexicon)
+def _found_in(text: str, line: int) -> list[_Found]:
+    lexicon = lexicon_for(text)
+    statements = statements_of(passages_of(parse_blocks(text, line), Setting()), lexicon)
     return [found for statement in rule_statements(statements) for found in _rules_in(statement, lexicon)]
 
 
 def _meaning(found: _Found) -> str:
     """Equal for two spellings of one rule. A fragment means nothing without its lead-in."""
-    is_fragment = "under_ban" in found.cues or found.cues.isdisjoint(DIRECTING) or "short" in found.cues
+    is_fragment = "under_ban" in found.cues or found.cues.isdisjoint(DIRECTING) or "pronoun" in found.reading.classes
     lead_in = found.statement.surroundings.lead_in.rpartition("\n")[2] if is_fragment else ""
     return _DECORATION.sub("", folded(f"{lead_in}:{found.words}{found.statement.passage.commands}"))
 
@@ -103,7 +103,7 @@ class _Rulebook:
 def _add_rules(repo: Repo, source: Source, rulebook: _Rulebook) -> None:
     for excerpt in source.excerpts:
         try:
-            for found in _found_in(excerpt):
+            for found in repo.made(_found_in, excerpt.text, excerpt.line):
                 rulebook.add(found, source.file, excerpt)
         except ParseError as error:
             repo.skip(source.file.path, str(error), vital=True)

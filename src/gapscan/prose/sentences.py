@@ -8,10 +8,12 @@ _HIDDEN = re.compile(
     r"``[^`]++(?:`[^`]++)*+``|`[^`]++`|\]\([^()\s]*+\)|\([^()]{1,160}+\)|\"[^\"]{1,120}+\"|“[^“”]{1,120}+”"
 )
 _COMMENT = re.compile(r"(`[^`]*+`)|<!--.*?(?:-->|\Z)", re.DOTALL)
-_END = re.compile(r"[.!?](?<![.!?]{2})[*_]{0,3}+\s++|[。！？][*_]*+\s*+|<br ?/?>|\n")
+_END = re.compile(r"[.!?](?<![.!?]{2})[*_\"”]{0,3}+\s++|[。！？][*_]*+\s*+|<br ?/?>|\n")
 _ABBREVIATION = re.compile(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|ej|p|approx|incl|esp|z\.b|bzw|eg|ie)|^\d+)\Z")
 _OWN_LINE = re.compile(
-    r"\*\*[^*\n]{1,50}(?::\*\*|\*\*:)|[←-⯿🌀-🫿]|[A-Z][\w ]{1,20}: |@\S|\d+[.)] |(?:NEVER|ALWAYS|Never|Always|Do not|Don't) "
+    r"\*\*[^*\n]{1,50}(?::\*\*|\*\*:)|[A-Z][\w ]{1,20}: "  # a label
+    r"|[☀-➿🌀-🫿]|@\S|\d+[.)] "  # an emoji, an import or a number
+    r"|(?:NEVER|ALWAYS|Never|Always|Do not|Don['’]t) "
 )
 _WRAP_WIDTH = 60  # a shorter line was ended on purpose
 
@@ -22,9 +24,14 @@ class Sentence(NamedTuple):
     end_line: int
 
 
+def _filled(span: str) -> str:
+    kept = 2 if span.endswith(('."', ".”")) and len(span) > 3 else 1  # a full stop inside a closing quote
+    return span[0] + "_" * (len(span) - 1 - kept) + span[-kept:]
+
+
 def masked(text: str) -> str:
     """The text with the inside of code, brackets and quotes filled in, so that their marks cut nothing."""
-    return _HIDDEN.sub(lambda found: found[0][0] + "_" * (len(found[0]) - 2) + found[0][-1], text)
+    return _HIDDEN.sub(lambda found: _filled(found[0]), text)
 
 
 def _ends_sentence(mask: str, end: re.Match[str]) -> bool:
@@ -37,6 +44,8 @@ def _ends_sentence(mask: str, end: re.Match[str]) -> bool:
         return bool(is_new) and not is_open
     if end[0][0] != ".":
         return True
+    if end[0][1] in '"”':
+        return not following.islower()
     before = mask[max(0, start - 8) : start]
     return not _ABBREVIATION.search(before) and not (before.endswith("etc") and not following.isupper())
 

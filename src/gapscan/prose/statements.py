@@ -17,6 +17,7 @@ SENTENCES = 20_000  # in one file
 
 _STUB_WORDS = 5
 _ENTRY_CUES = frozenset({"glossed_literal", "labelled_command", "operating", "short"})
+_NOT_A_CONVENTION = frozenset({"later_sentence", "row", "pointer", "glossed_literal", "describes", "intro_facts"})
 _MOSTLY, _HARDLY = 0.5, 0.15  # shares of an item's neighbours
 
 
@@ -33,7 +34,16 @@ def _introducing_cues(passage: Passage, reading: Reading) -> set[str]:
     if passage.introduces == "code":
         return {"introduces_code"}
     is_stub = len(reading.words) <= _STUB_WORDS and "code" not in reading.classes
+    is_stub = is_stub or (reading.cues.isdisjoint(DIRECTING) and "opens_condition" in reading.cues)
     return {"introduces_items", "stub"} if is_stub else {"introduces_items"}
+
+
+def _is_remedy(reading: Reading) -> bool:
+    """Whether an item among bans names the right way: "Use a fake instead", "Prefer a fake"."""
+    opening, ending = reading.words[:1], reading.words[-1:]
+    is_praised = any(not word.isdisjoint(("title_allowed", "hedge", "contrast")) for word in opening)
+    is_one_clause = "break" not in reading.classes
+    return is_praised or (is_one_clause and any("contrast" in word for word in ending))
 
 
 def _statements(passage: Passage, lexicon: Lexicon) -> Iterator[Statement]:
@@ -41,10 +51,14 @@ def _statements(passage: Passage, lexicon: Lexicon) -> Iterator[Statement]:
     for index, sentence in enumerate(sentences_of(passage.text, passage.line)):
         reading = reading_of(lexicon.words(sentence.text))
         cues = reading.cues | surroundings.cues | ({"later_sentence"} if index else surroundings.lent)
-        if "intro_duty" in cues:
+        if "under_ban" in cues and _is_remedy(reading):
+            cues.remove("under_ban")
+        if "intro_duty" in cues or "column_rules" in cues:
             cues -= _ENTRY_CUES  # a list of commands is a list of rules once its lead-in orders them run
         if passage.introduces and ends_open(sentence.text):
             cues |= _introducing_cues(passage, reading)
+        if "heading_rules" in cues and "paragraph" not in cues and cues.isdisjoint(_NOT_A_CONVENTION):
+            cues.add("convention")
         if not reading.classes.isdisjoint(("syntax", "versioning", "checks")):
             cues.add("technical")
         if not reading.classes.isdisjoint(("vague", "hedge")):

@@ -87,7 +87,7 @@ def _heading_cues(headings: tuple[str, ...], lexicon: Lexicon) -> frozenset[str]
 
 def _column_cues(columns: tuple[str, ...], lexicon: Lexicon) -> set[str]:
     header = lexicon.classes(" | ".join(columns))
-    return set() if header.isdisjoint(("title_rules", "title_wrong", "must")) else {"column_rules"}
+    return set() if header.isdisjoint(("title_column", "title_wrong", "must")) else {"column_rules"}
 
 
 @lru_cache(maxsize=256)

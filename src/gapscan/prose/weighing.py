@@ -12,7 +12,7 @@ from gapscan.prose.mood import Reading, core_of, first_verb
 FIRM = frozenset({"ban", "forbidden", "must", "under_ban"})
 DIRECTING = FIRM | {"enforcement", "should", "imperative", "later_imperative", "no"}
 
-_NOT_STATED = frozenset({"question", "stub"})
+_NOT_STATED = frozenset({"question", "stub", "explanation"})
 _BANNING = frozenset({"ban", "forbidden", "never", "no", "later_no", "under_ban"})
 _COUNTED = frozenset({"checks", "versioning", "syntax", "artifacts", "vague", "conduct", "code"})
 _PRESENT = frozenset({"secret", "irreversible", "hedge", "command", "document", "name", "number", "quote", "companion"})
@@ -26,9 +26,9 @@ def _total(table: str, cues: Set[str]) -> float:
 
 
 def is_rule(cues: Set[str]) -> bool:
-    if not cues.isdisjoint(FIRM):
-        return cues.isdisjoint(_NOT_STATED)
-    return _total("plain" if cues.isdisjoint(DIRECTING) else "directing", cues) > 0
+    if not cues.isdisjoint(_NOT_STATED):
+        return False
+    return not cues.isdisjoint(FIRM) or _total("plain" if cues.isdisjoint(DIRECTING) else "directing", cues) > 0
 
 
 def subject_cues(reading: Reading) -> set[str]:
