@@ -1,0 +1,214 @@
+"""ESLint, and oxlint, which takes the same rule names and the legacy form of configuration."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from gapscan import knowledge
+from gapscan.mechanisms.linters.configs import first, ignored_by, is_true
+from gapscan.mechanisms.linters.readers.eslint_layers import Flattener, Layer
+from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, Setting, level_named
+from gapscan.mechanisms.linters.tools import Tool
+from gapscan.mechanisms.linters.uses import Use, split_list
+from gapscan.repo import Node, folder_of, is_under, suffix_of
+from gapscan.repo.paths import ancestors
+
+_LOOKS_FROM_THE_FILE_SINCE = 10
+_ALWAYS_LINTED = (".js", ".mjs", ".cjs")
+
+
+def common_name(name: str) -> str:
+    """One name for a rule that several plugins offer: `@typescript-eslint/no-shadow` is `no-shadow`."""
+    plugin, _, rule = name.rpartition("/")
+    plugin = knowledge.load("tools/eslint")["same_plugins"].get(plugin, plugin)
+    return f"{plugin}/{rule}" if plugin else rule
+
+
+def _merged(layers: Iterable[Layer], path: str) -> dict[str, Setting]:
+    rules: dict[str, Setting] = {}
+    for layer in layers:
+        if layer.rules and layer.applies_to(path):
+            for name, setting in layer.rules.items():
+                keeps_options = name in rules and not setting.options
+                rules[name] = replace(setting, options=rules[name].options) if keeps_options else setting
+    return rules
+
+
+def _by_common_name(rules: dict[str, Setting]) -> dict[str, list[Setting]]:
+    grouped = defaultdict(list)
+    for name, setting in rules.items():
+        if setting.level or name == common_name(name):
+            grouped[common_name(name)].append(setting)
+    return grouped
+
+
+def _entries(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _texts(value: Any) -> tuple[str, ...]:
+    return tuple(entry for entry in _entries(value) if isinstance(entry, str))
+
+
+def import_bans(options: Iterable[Any], setting: Setting, rule: str) -> Iterator[Ban]:
+    for option in options:
+        if not isinstance(option, dict):
+            yield from (Ban(name, setting, rule) for name in _texts(option) if not name.startswith("!"))
+            continue
+        members = _texts(option.get("importNames"))
+        names = [name for name in (*_texts(option.get("name")), *_texts(option.get("group"))) if name[:1] != "!"]
+        yield from (Ban(name, setting, rule, members) for name in names)
+        yield from (Ban(name, setting, rule, members, is_expression=True) for name in _texts(option.get("regex")))
+        yield from import_bans([*_entries(option.get("paths")), *_entries(option.get("patterns"))], setting, rule)
+
+
+def _bans_of(rule: str, setting: Setting) -> Iterator[Ban]:
+    mappings = [option for option in setting.options if isinstance(option, dict)]
+    match rule:
+        case "no-restricted-imports" | "no-restricted-modules" | "no-restricted-globals":
+            yield from import_bans(setting.options, setting, rule)
+        case "no-restricted-properties":
+            for option in mappings:
+                yield Ban(".".join(_texts([option.get("object"), option.get("property")])), setting, rule)
+        case "no-restricted-syntax":
+            for selector in _texts([*setting.options, *(option.get("selector") for option in mappings)]):
+                yield Ban(selector, setting, rule, is_expression=True)
+        case "no-restricted-types" | "ban-types":
+            for option in mappings:
+                yield from (Ban(name, setting, rule) for name in option.get("types") or () if isinstance(name, str))
+        case "react/forbid-elements":
+            for entry in (entry for option in mappings for entry in _entries(option.get("forbid"))):
+                yield from (
+                    Ban(name, setting, rule)
+                    for name in _texts(entry.get("element") if isinstance(entry, dict) else entry)
+                )
+        case "import/no-restricted-paths":
+            zones = (zone for option in mappings for zone in _entries(option.get("zones")) if isinstance(zone, dict))
+            for zone in zones:
+                for origin in _texts(zone.get("target")):
+                    yield from (Ban(name, setting, rule, origin=origin) for name in _texts(zone.get("from")))
+
+
+def _rulebook(layers: list[Layer], path: str, denies_warnings: bool) -> Rulebook | None:
+    hidden = [pattern for layer in layers if layer.ignores_all for pattern in layer.ignores]
+    if not Layer(ignores=tuple(hidden)).applies_to(path):
+        return None
+    rules = _by_common_name(_merged(layers, path))
+
+    def setting(rule: str) -> Setting | None:
+        return max(rules.get(common_name(rule), ()), key=lambda found: found.level, default=None)
+
+    def bans() -> Iterator[Ban]:
+        return (ban for rule, settings in rules.items() for found in settings for ban in _bans_of(rule, found))
+
+    lost = next((layer.lost for layer in layers if layer.lost and layer.applies_to(path)), None)
+    return Rulebook(setting, bans, denies_warnings, lost)
+
+
+def _layers_of(tool: Tool, path: str, legacy: bool) -> list[Layer]:
+    config = tool.configs.named_by_flag(path, tool.config_names)
+    if not config:
+        return [Layer(lost=Node(path, 1).evidence("this configuration could not be read"))]
+    return Flattener(tool, folder_of(path)).layers(config, legacy=legacy)
+
+
+def _cascade(tool: Tool, path: str) -> list[Layer]:
+    """Legacy files apply from the top down, as far up as one that says `root`."""
+    layers: list[Layer] = []
+    for folder in ancestors(folder_of(path)):
+        config = (
+            tool.configs.in_folder(folder, tool.flags("legacy_configs")) if folder in tool.configured_folders else None
+        )
+        if config is not None:
+            layers = tool.once(_layers_of, config.path, True) + layers
+            if is_true(config["root"]):
+                break
+    return layers
+
+
+def _command_line(use: Use) -> Layer:
+    rules = {}
+    for given in use.values("--rule"):
+        name, _, severity = given.strip("{} ").partition(":")
+        rules[name.strip("\"' ")] = Setting(level_named(severity.strip("[]\"' ").partition(",")[0].strip("\"'")))
+    return Layer(rules)
+
+
+def _is_linted(tool: Tool, use: Use, layers: list[Layer], path: str) -> bool:
+    """In a folder, ESLint takes only JavaScript and the files that a layer or `--ext` names."""
+    extensions = ["." + extension.lstrip(".") for extension in split_list(use.values("--ext"))]
+    names_folders = (
+        use.command == "eslint" and use.run and all(tool.repo.is_folder(use.path_of(t)) for t in use.targets)
+    )
+    if not (names_folders and use.targets and tool.repo.is_file(path)):
+        return True
+    if extensions:
+        return suffix_of(path) in extensions
+    return suffix_of(path) in _ALWAYS_LINTED or any(layer.files and layer.applies_to(path) for layer in layers)
+
+
+def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
+    if not use.reaches(path) or ignored_by(use.values("--ignore-pattern"), path, use.folder):
+        return None
+    given = use.value("-c", "--config")
+    from_file = (tool.configs.npm_major(use.folder, "eslint") or 0) >= _LOOKS_FROM_THE_FILE_SINCE
+    flat = tool.repo.nearest(folder_of(path) if from_file else use.folder, *tool.flags("flat_configs"))
+    if given:
+        layers = tool.once(_layers_of, use.path_of(given), "eslintrc" in given)
+    elif flat and use.env.get("ESLINT_USE_FLAT_CONFIG") != "false":
+        layers = tool.once(_layers_of, flat, False)
+    elif tool.configs.ignore_file_covers(use.folder, ".eslintignore", path):
+        return None
+    else:
+        layers = _cascade(tool, path)
+    if not layers or not _is_linted(tool, use, layers, path):
+        return None
+    return _rulebook([*layers, _command_line(use)], path, denies_warnings=False)
+
+
+def _oxlint_categories(tool: Tool, use: Use, config: Node) -> tuple[Layer, set[str]]:
+    """The rules that whole categories switch on, and every rule that its plugins offer."""
+    plugins = {"eslint", *(config["plugins"].texts() if config["plugins"] else tool.flags("default_plugins"))}
+    plugins |= {name[2:].removesuffix("-plugin") for name, _ in use.flags if name.endswith("-plugin")}
+    plugins |= {plugin for override in config["overrides"] for plugin in override["plugins"].texts()}
+    levels = {"correctness": Setting(Level.WARN, config.evidence() if config else None)}
+    levels |= {name: Setting(level_named(node.text), node.evidence()) for name, node in config["categories"].items()}
+    levels |= _oxlint_flags(tool, use)
+    knows_types = use.has("--type-aware") or is_true(config["options"]["typeAware"])
+    rules, offered = {}, set()
+    for plugin, categories in knowledge.load_generated("tools/generated/oxlint")["plugins"].items():
+        for rule, category in categories.items() if plugin in plugins else ():
+            if knows_types or not category.startswith("type-aware"):
+                offered.add(name := _oxlint_name(f"{plugin}/{rule}"))
+                if setting := levels.get(category.split()[-1]):
+                    rules[name] = setting
+    return Layer(rules), offered
+
+
+def _oxlint_flags(tool: Tool, use: Use) -> dict[str, Setting]:
+    levels = tool.facts["level_flags"]
+    return {_oxlint_name(value): Setting(level_named(levels[name])) for name, value in use.flags if name in levels}
+
+
+def _oxlint_name(name: str) -> str:
+    return common_name(name).replace("react-hooks/", "react/")
+
+
+def oxlint(tool: Tool, use: Use, path: str) -> Rulebook | None:
+    config = tool.config(use, folder_of(path)) or Node("", 1)
+    if not use.reaches(path) or not is_under(path, folder_of(config.path)):
+        return None
+    config = first(*getattr(config, "arguments", None) or (), config)  # inside `defineConfig(...)`
+    categories, offered = _oxlint_categories(tool, use, config)
+    stated = Flattener(tool, folder_of(config.path)).layers(config, legacy=True)
+    renamed = [
+        replace(layer, rules={_oxlint_name(name): rule for name, rule in layer.rules.items()}) for layer in stated
+    ]
+    denies = is_true(config["options"]["denyWarnings"]) or config["options"]["maxWarnings"].number == 0
+    book = _rulebook([categories, *renamed, Layer(_oxlint_flags(tool, use))], path, denies)
+    if book is None:
+        return None
+    return replace(
+        book, setting=lambda rule: book.setting(_oxlint_name(rule)) if _oxlint_name(rule) in offered else None
+    )

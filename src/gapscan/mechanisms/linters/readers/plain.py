@@ -1,0 +1,80 @@
+"""Tools whose rules are on unless a flag or a list in their configuration switches them off."""
+
+import re
+
+from gapscan.mechanisms.linters.configs import is_false, is_true, listed
+from gapscan.mechanisms.linters.rulebook import Level, Rulebook, Setting
+from gapscan.mechanisms.linters.tools import Tool
+from gapscan.mechanisms.linters.uses import Use, split_list
+from gapscan.model import Evidence
+from gapscan.repo import Node, folder_of, join
+from gapscan.repo.paths import ancestors
+
+
+def _at(config: Node, keys: str, rule: str) -> Node:
+    for key in keys.split("."):
+        config = config[rule if key == "RULE" else key]
+    return config
+
+
+def _names(rule: str, names: list[str]) -> bool:
+    """ShellCheck takes a code with or without its letters."""
+    return rule in names or rule.removeprefix("SC") in names
+
+
+def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
+    """The tool's `switches` table says where each kind of switch is; `RULE` in a key stands for the rule's name."""
+    if not use.reaches(path):
+        return None
+    config = tool.config(use, use.folder) or Node("", 1)
+    switches = tool.facts.get("switches", {})
+
+    def nodes(kind: str, rule: str) -> list[Node]:
+        return [node for keys in switches.get(kind, ()) if (node := _at(config, keys, rule))]
+
+    def names(kind: str) -> list[str]:
+        on_command_line = split_list(use.values(*switches.get(f"{kind}_flags", ())))
+        return on_command_line + [entry.text for node in nodes(f"{kind}_lists", "") for entry in listed(node)]
+
+    def setting(rule: str) -> Setting | None:
+        toggles = nodes("toggles", rule)
+        switched_off = any(map(is_false, toggles)) or any(map(is_true, nodes("off_toggles", rule)))
+        if switched_off or _names(rule, names("off")) or (names("only") and not _names(rule, names("only"))):
+            return Setting(Level.OFF)
+        if use.has(*switches.get("silenced_by", {}).get(rule, ())):
+            return Setting(Level.OFF)
+        if not (toggles or rule in tool.flags("default") or _names(rule, names("on") + names("only"))):
+            return None
+        stated = nodes("options", rule)
+        flags = {name.lstrip("-"): value for name, value in use.flags}
+        at = next((node.evidence() for node in (*stated, *toggles)), None)
+        level = Level.WARN if rule in tool.flags("warnings") else Level.ERROR
+        return Setting(level, at, (*(node.plain() for node in stated), flags))
+
+    return Rulebook(setting, denies_warnings=is_true(config["strict"]))
+
+
+def _first_line(tool: Tool, path: str | None, pattern: str) -> tuple[str, Evidence] | None:
+    """What the pattern captures in a file of a format that gapscan does not parse."""
+    text = (path and tool.repo.text(path)) or ""
+    found = re.search(pattern, text, re.MULTILINE)
+    return (found[1], Evidence(path, text.count("\n", 0, found.start()) + 1)) if found and path else None
+
+
+def phpstan(tool: Tool, use: Use, path: str) -> Rulebook | None:
+    given = use.value("-c", "--configuration")
+    config = use.path_of(given) if given else tool.repo.nearest(use.folder, *tool.flags("config_files"))
+    stated, at = _first_line(tool, config, r"^[ \t]+level: *(\w+)") or ("0", None)
+    level = (use.value("-l", "--level") or stated).replace("max", "10")
+    return Rulebook({"level": Setting(Level.ERROR, at, (level,))}.get) if use.reaches(path) else None
+
+
+def dotnet(tool: Tool, use: Use, path: str) -> Rulebook | None:
+    beside = (tool.repo.glob(join(folder, "*.?sproj")) for folder in ancestors(folder_of(path)))
+    files = [*next(filter(None, beside), ()), tool.repo.nearest(folder_of(path), "Directory.Build.props")]
+
+    def setting(name: str) -> Setting | None:
+        stated = next(filter(None, (_first_line(tool, file, rf"^[ \t]*<{name}>(\w+)<") for file in files)), None)
+        return stated and Setting(Level.ERROR if stated[0].lower() in ("true", "enable") else Level.OFF, stated[1])
+
+    return Rulebook(setting) if use.reaches(path) else None

@@ -1,0 +1,33 @@
+"""RuboCop, whose cops are on by default unless a configuration says otherwise."""
+
+from gapscan.mechanisms.linters.configs import first, is_true, within_any
+from gapscan.mechanisms.linters.rulebook import Level, Rulebook, Setting
+from gapscan.mechanisms.linters.tools import Tool
+from gapscan.mechanisms.linters.uses import Use, split_list
+from gapscan.repo import Node, folder_of, join
+
+
+def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
+    own = tool.config(use, folder_of(path)) or Node("", 1)
+    folder = folder_of(own.path)
+    chain = [own, *(tool.repo.yaml(join(folder, name)) for name in reversed(own["inherit_from"].texts()))]
+
+    def stated(section: str, key: str) -> Node:
+        return first(*(config[section][key] for config in chain))
+
+    if not use.reaches(path) or within_any(stated("AllCops", "Exclude").texts(), path, folder):
+        return None
+    only = split_list(use.values("--only"))
+    keeps_defaults = not is_true(stated("AllCops", "DisabledByDefault")) and not own["inherit_gem"]
+
+    def setting(cop: str) -> Setting | None:
+        section = first(*(config[cop] for config in chain))
+        enabled = first(stated(cop, "Enabled"), stated(cop.partition("/")[0], "Enabled"))
+        is_on = is_true(enabled) if enabled else bool(section) or (keeps_defaults and cop in tool.flags("default"))
+        if not is_on or (only and cop not in only) or within_any(stated(cop, "Exclude").texts(), path, folder):
+            return Setting(Level.OFF) if enabled else None
+        at = first(section, own).evidence() if own else None
+        return Setting(Level.ERROR, at, tuple(config[cop].plain() for config in chain))
+
+    lost = own["inherit_gem"].evidence("it inherits from a gem outside the repo") if own["inherit_gem"] else None
+    return Rulebook(setting, lost=lost)

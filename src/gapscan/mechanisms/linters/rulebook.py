@@ -1,0 +1,98 @@
+"""What a tool does with one file, once its presets, overrides and flags are applied."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from gapscan.model import Evidence
+
+
+class Level(IntEnum):
+    OFF = 0
+    NOTICE = 1  # reported, and no flag makes it fail
+    WARN = 2
+    ERROR = 3
+
+
+_LEVELS = {
+    **dict.fromkeys(("info", "information", "hint"), Level.NOTICE),
+    **dict.fromkeys(("1", "warn", "warning"), Level.WARN),
+    **dict.fromkeys(("2", "error", "deny", "forbid", "true"), Level.ERROR),
+}
+
+
+def level_named(word: str) -> Level:
+    return _LEVELS.get(word.lower(), Level.OFF)
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """One of a tool's rules, as configured."""
+
+    level: Level
+    at: Evidence | None = None  # None for a default that no file states
+    options: tuple[Any, ...] = ()  # plain values, and mappings of them
+    waivable: bool = True  # by a comment in the code
+
+
+@dataclass(frozen=True, slots=True)
+class Ban:
+    """A module, a name or a piece of syntax that a configuration forbids."""
+
+    name: str  # may hold wildcards
+    setting: Setting
+    rule: str
+    members: tuple[str, ...] = ()  # only these names of the module are banned
+    origin: str = ""  # the module or folder that it binds; empty for the file that was asked about
+    is_expression: bool = False  # a regular expression or a selector, which only mentions what it bans
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Rulebook:
+    setting: Callable[[str], Setting | None]  # None for a rule that nothing mentions and that is off by default
+    bans: Callable[[], Iterable[Ban]] = tuple
+    denies_warnings: bool = False
+    lost: Evidence | None = None  # a part of the configuration that could not be read
+
+
+_CONDITION = re.compile(r"(?P<keys>[^=!<>~]*)(?P<test>!=|<=|>=|=|!~|~)(?P<wanted>.*)")
+
+
+def _option(options: tuple[Any, ...], key: str) -> Any:
+    """A digit counts among the options; a dotted key leads into one that is a mapping."""
+    if key.isdigit():
+        found = options[int(key)] if int(key) < len(options) else None
+        return None if isinstance(found, dict) else found
+    for found in options:
+        for part in key.split("."):
+            found = found.get(part) if isinstance(found, dict) else None
+        if found is not None:
+            return found
+    return None
+
+
+def _as_text(value: Any) -> str:
+    return (value if isinstance(value, str) else json.dumps(value)).lower()
+
+
+def meets(condition: str, setting: Setting, defaults: Mapping[str, Any], limit: int | None) -> bool:
+    """Whether the options satisfy a condition in a topic's `covered_by`, such as `0|max<=limit`."""
+    parts = _CONDITION.fullmatch(condition)
+    assert parts, condition
+    keys = parts["keys"].split("|")
+    stated = (_option(setting.options, key) for key in keys) if parts["keys"] else (setting.options,)
+    found = _as_text(next((value for value in stated if value is not None), defaults.get(keys[0])))
+    choices = [str(limit)] if parts["wanted"] == "limit" else parts["wanted"].lower().split("|")
+    match parts["test"]:
+        case ">=" if limit is None:
+            return found.isdecimal()  # any floor will do for a rule that gives none
+        case "<=" | ">=":
+            if not (found.isdecimal() and choices[0].isdecimal()):
+                return False
+            return int(found) <= int(choices[0]) if parts["test"] == "<=" else int(found) >= int(choices[0])
+        case "~" | "!~":
+            return any(choice in found for choice in choices) == (parts["test"] == "~")
+    return (found in choices) == (parts["test"] == "=")
