@@ -1,6 +1,7 @@
 """The shapes that Python and JavaScript declare: classes, interfaces, schema builders and JSON Schema."""
 
 import re
+from dataclasses import replace
 
 from gapscan import knowledge
 from gapscan.mechanisms.configs.outline import Form, Outline, Term
@@ -10,7 +11,7 @@ from gapscan.model import Evidence, no, unknown, yes
 from gapscan.repo import Node
 
 _KEYED = frozenset({"dict", "Dict", "Mapping", "Record", "record", "Map", "Any", "any", "unknown", "pattern"})
-_BOUNDS = frozenset({"le", "lt", "ge", "gt", "max_length", "min_length", "max", "min", "lte", "gte"})
+_CEILINGS = frozenset({"le", "lt", "lte", "max"})
 _DEEPEST = 8
 
 
@@ -38,6 +39,12 @@ def built_from_keywords(shape: Shape, call: Evidence) -> Shape:
     return strict
 
 
+def behind_a_filter(shape: Shape, at: Evidence) -> Shape:
+    """However strict it is, it never sees a key that was filtered out before it."""
+    fix = "Stop filtering the keys, so that an unknown one is an error."
+    return replace(shape, rejects=no(f"unknown keys are filtered out before the {shape.parser} sees them", at), fix=fix)
+
+
 def declared_in(outline: Outline, text: str) -> list[Shape]:
     classes = (_of_class(outline, term, text) for term in outline.root.walk(Form.CLASS))
     builders = (
@@ -53,7 +60,7 @@ def declared_in(outline: Outline, text: str) -> list[Shape]:
 
 def _lineage(outline: Outline, cls: Term) -> tuple[list[Term], set[str]]:
     """The class with its bases in this file, and the names of its other bases."""
-    classes, outside = [cls], set()
+    classes, outside = [cls], set[str]()
     for member in classes:
         for base in member.parts[0].parts:
             if base.form is not Form.PAIR:
@@ -100,7 +107,7 @@ def _of_class(outline: Outline, cls: Term, text: str) -> Shape | None:
 
 
 def _fields_of(outline: Outline, body: Term, text: str) -> list[Field]:
-    fields = []
+    fields: list[Field] = []
     for part in body.parts:
         is_built = part.form is Form.ASSIGN and part.parts[1].form is Form.CALL and part.parts[0].text != "Meta"
         name = part.parts[0].text if part.form is Form.FIELD or is_built else ""
@@ -124,7 +131,7 @@ def _field(outline: Outline, declaration: Term, key: str, name: str, text: str, 
     inner = set(_inline_terms(kind)) if inline else set()
     own = [term for term in declaration.walk() if term not in inner]
     types = [term.text for term in own if term.form in (Form.NAME, Form.MEMBER, Form.TEXT)]
-    limits = [term.parts[-1] for term in own if term.form in (Form.PAIR, Form.CALL) and term.text in _BOUNDS]
+    limits = [term.parts[-1] for term in own if term.form in (Form.PAIR, Form.CALL) and term.text in _CEILINGS]
     flags = {term.text for term in own if term.form is Form.CONSTANT} & {"true", "false"}
     return Field(
         key,
@@ -134,7 +141,7 @@ def _field(outline: Outline, declaration: Term, key: str, name: str, text: str, 
         inline,
         keyed=not _KEYED.isdisjoint(types),
         pinned=len(flags) == 1 and not {"Literal", "literal", "valid"}.isdisjoint(types),
-        bounds=tuple(limit.text for limit in limits if limit.form is Form.CONSTANT),
+        ceiling=next((float(limit.text) for limit in limits if re.fullmatch(r"[0-9]+(\.[0-9]+)?", limit.text)), None),
     )
 
 
@@ -179,7 +186,7 @@ def built_by(outline: Outline, value: Term, text: str, name: str = "", depth: in
     strict = next((chain[mark] for mark in marks if mark in chain), None)
     if library in ("joi", "superstruct") and not keeps_others and not re.search("(?:allow|strip)Unknown", text):
         strict = value
-    shape = shape_by(library, name, outline.at(value), fields, strict and outline.at(strict))
+    shape = shape_by(library, name, outline.at(value), fields, outline.at(strict) if strict else None)
     shape.keeps_others = keeps_others
     shape.whole = len(pairs) == len(mapping.parts) and chain.keys().isdisjoint(("extend", "merge", "and", "or", "keys"))
     return shape
@@ -199,7 +206,7 @@ def of_schema(schema: Node, root: Node, depth: int = 0) -> Shape | None:
             node.evidence(),
             inline=of_schema(node, root, depth + 1),
             pinned="const" in node or len(node["enum"].entries()) == 1,
-            bounds=tuple(node[bound].text for bound in ("maximum", "minimum", "maxItems") if bound in node),
+            ceiling=node["maximum"].number,
         )
         for key, node in schema["properties"].items()[:100]
     ]
@@ -223,4 +230,6 @@ def as_document(outline: Outline, term: Term, depth: int = 0) -> Node:
     if term.form is Form.MAPPING and depth < _DEEPEST:
         pairs = (pair for pair in term.parts if pair.form is Form.PAIR)
         return Node(outline.path, term.line, {one.text: as_document(outline, one.parts[0], depth + 1) for one in pairs})
+    if term.form is Form.CONSTANT and term.text.isdecimal():
+        return Node(outline.path, term.line, float(term.text))
     return Node(outline.path, term.line, False if term.text == "false" else term.text)

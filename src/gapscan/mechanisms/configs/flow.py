@@ -5,7 +5,14 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from gapscan.mechanisms.configs.by_hand import by_hand
-from gapscan.mechanisms.configs.declared import as_document, built_by, built_from_keywords, of_schema, shape_by
+from gapscan.mechanisms.configs.declared import (
+    as_document,
+    behind_a_filter,
+    built_by,
+    built_from_keywords,
+    of_schema,
+    shape_by,
+)
 from gapscan.mechanisms.configs.library import Library, Site
 from gapscan.mechanisms.configs.outline import Form, Outline, Term
 from gapscan.mechanisms.configs.shapes import Field, Shape
@@ -40,7 +47,7 @@ class Trail:
     walked: set[Route] = field(default_factory=set)  # mappings whose keys are computed or listed
     passed: set[Route] = field(default_factory=set)  # handed on whole, to where the trail ends
     shapes: dict[Route, Shape] = field(default_factory=dict)
-    checks: dict[Route, Site] = field(default_factory=dict)  # where each shape is applied
+    exposed: list[Site] = field(default_factory=list)  # where the top shape is applied, then the calls around that
     files: set[str] = field(default_factory=set)
     written: bool = False
 
@@ -66,6 +73,8 @@ class _Follower:
         self.library, self.trail = library, Trail()
         self._nodes: dict[Route, list[Node]] = {(): [document]}
         self._waiting: list[tuple[Site, Value]] = []
+        self._filtered: dict[Route, Site] = {}
+        self._bound: set[tuple[Term, str, Value]] = set()
         self._seen: set[tuple[Term, Value]] = set()
 
     def run(self) -> Trail:
@@ -90,9 +99,6 @@ class _Follower:
     def _lose(self, value: Value) -> None:
         if value.route is not None:
             self.trail.passed.add(value.route)
-
-    def _is_list(self, route: Route) -> bool:
-        return all(node.is_list for node in self._nodes[route])
 
     def _descend(self, site: Site, value: Value, key: str) -> Value | None:
         """Note that a key is read. Gives what it holds, if that has keys to follow."""
@@ -160,9 +166,9 @@ class _Follower:
                 self._add_inner(outline, up, value, up.text)
             case Form.INDEX if is_first:
                 self._add_inner(outline, up, value, ANY)
-            case Form.BINARY if up.text == "in" and up.parts[0].form is Form.TEXT:
+            case Form.BINARY if up.text.endswith("in") and up.parts[0].form is Form.TEXT:
                 self._descend(Site(outline, up), value, up.parts[0].text)
-            case Form.BINARY if up.text == "in":
+            case Form.BINARY if up.text.endswith("in"):
                 self._descend(site, value, ANY)
             case Form.BINARY if up.text in ("==", "!="):
                 pass
@@ -185,8 +191,9 @@ class _Follower:
     def _listed(self, outline: Outline, term: Term, value: Value, target: Term | None = None) -> None:
         """The keys are gone through: to check them, or else to use whichever there are."""
         assert value.route is not None
-        check = by_hand(outline, term.around(Form.FUNCTION) or outline.root)
-        if check and not self._is_list(value.route):
+        check = by_hand(outline, term.around(Form.FUNCTION) or outline.root, term)
+        mappings = [node for node in self._nodes[value.route] if node.is_mapping]
+        if check and any(check.known_in(node) or not check.fields for node in mappings):
             self._apply(Site(outline, term), value, check)
         elif (inner := self._descend(Site(outline, term), value, ANY)) and target:
             self._bind(outline, target.parts[-1] if target.form is Form.LIST and target.parts else target, inner)
@@ -200,6 +207,10 @@ class _Follower:
             self._bind_name(outline, target, value)
         elif target.form is Form.MEMBER and target.parts[0].text in ("self", "this"):
             self._add_members(outline, target.text, value)
+        elif target.dotted == "module.exports":
+            for user in self._importers(outline, "", value):
+                for call in self.library.whole_imports(user, outline):
+                    self.add(user, call, value)
         elif target.form is Form.MAPPING and value.route is not None:
             for part in target.parts:
                 if part.form is not Form.PAIR:
@@ -217,6 +228,9 @@ class _Follower:
 
     def _bind_name(self, outline: Outline, target: Term, value: Value) -> None:
         scope = target.around(Form.FUNCTION, Form.CLASS)
+        if (scope or outline.root, target.text, value) in self._bound:
+            return
+        self._bound.add((scope or outline.root, target.text, value))
         if scope and scope.form is Form.CLASS:
             self._add_members(outline, target.text, value)
             return
@@ -231,12 +245,15 @@ class _Follower:
 
     def _users(self, home: Outline, name: str, value: Value) -> list[Site]:
         """The uses of a name in other files."""
+        users = self._importers(home, name, value)
+        return [Site(user, use) for user in users for use in self.library.uses_from(user, home, name)]
+
+    def _importers(self, home: Outline, name: str, value: Value) -> list[Outline]:
         paths = self.library.importers(home, name)
         if len(self.trail.files.union(paths)) > _MOST_FILES:
             self._lose(value)
             return []
-        users = filter(None, map(self.library.sources.outline, paths))
-        return [Site(user, use) for user in users for use in self.library.uses_from(user, home, name)]
+        return list(filter(None, map(self.library.sources.outline, paths)))
 
     def _return(self, outline: Outline, statement: Term, value: Value) -> None:
         if value.calls:
@@ -247,6 +264,8 @@ class _Follower:
         uses = [Site(outline, use) for use in outline.find(name, Form.NAME, Form.MEMBER)]
         uses += self._users(outline, name, value) if name else []
         calls = [Site(use.outline, up) for use in uses if (up := use.term.parent) and up.form is Form.CALL]
+        if function and any(function.holds(site.term) for site in self.trail.exposed):
+            self.trail.exposed += calls
         for call in calls:
             self.add(call.outline, call.term, value)
         if not calls:
@@ -257,7 +276,10 @@ class _Follower:
     def _method(self, outline: Outline, call: Term, value: Value) -> None:
         assert value.route is not None
         callback = next((one for one in call.arguments if one.form is Form.FUNCTION and one.parts[0].parts), None)
-        if call.text in listed("calls.listing"):
+        if call.text == "items" and (comprehension := _filter_around(call)):
+            self._filtered[value.route] = Site(outline, comprehension)
+            self.add(outline, comprehension, value)
+        elif call.text in listed("calls.listing"):
             self._listed(outline, call, value, _loop_target(call))
         elif call.text in listed("calls.passing"):
             self.add(outline, call, value)
@@ -330,8 +352,12 @@ class _Follower:
     def _apply(self, site: Site, value: Value, shape: Shape) -> None:
         assert value.route is not None
         earlier = self.trail.shapes.get(value.route)
+        if value.route in self._filtered:
+            shape = behind_a_filter(shape, self._filtered[value.route].at())
         if not earlier or (not earlier.rejects.is_yes and (shape.rejects.is_yes or shape.checks_values)):
-            self.trail.shapes[value.route], self.trail.checks[value.route] = shape, site
+            self.trail.shapes[value.route] = shape
+            if not value.route:
+                self.trail.exposed = [site, *value.calls]
 
     def _annotate(self, outline: Outline, up: Term, value: Value) -> None:
         if up.form in (Form.TYPED, Form.FIELD) and value.route is not None:
@@ -345,7 +371,7 @@ class _Follower:
         own_class = Term(Form.NAME, 0, enclosing.text) if enclosing and callee.dotted.split(".")[0] == "cls" else None
         if argument.form is Form.SPREAD and (shape := self.library.shape_named(outline, own_class or callee)):
             return built_from_keywords(shape, outline.at(call))
-        if "valid" in call.text.lower() and (shape := self._json_schema(outline, call)):
+        if ("valid" in call.text.lower() or call.text == "iter_errors") and (shape := self._json_schema(outline, call)):
             return shape
         if call.text not in listed("calls.validating") or self.library.definition(outline, callee):
             return None
@@ -370,6 +396,15 @@ class _Follower:
 
 def _loop_target(call: Term) -> Term | None:
     return call.parent.parts[0] if call.parent and call.parent.form is Form.FOR else None
+
+
+def _filter_around(items: Term) -> Term | None:
+    """The comprehension `{key: value for key, value in config.items() if key in known}`."""
+    loop = items.parent
+    if not loop or loop.form is not Form.FOR or not loop.parent or loop.parent.form is not Form.OTHER:
+        return None
+    is_copy = [part.text for part in loop.parent.parts[:-1]] == [part.text for part in loop.parts[0].parts]
+    return loop.parent if is_copy and any(test.text == "in" for test in loop.parts[2].parts) else None
 
 
 def _is_shadowed(use: Term, scope: Term | None) -> bool:

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from gapscan.mechanisms.configs.flow import ANY, Route
 from gapscan.mechanisms.configs.loading import Config, Loading, is_illustration, is_named_as_config
+from gapscan.mechanisms.configs.outline import Form
 from gapscan.mechanisms.configs.shapes import Field, Shape, settings_of
-from gapscan.mechanisms.configs.sources import is_test
 from gapscan.mechanisms.configs.words import listed, meant, says, words_of
 from gapscan.model import Basis, Evidence, Finding
-from gapscan.repo import Node, folder_of, name_of
+from gapscan.repo import Node
 
 _MOST_MAPPINGS = 60
 _MOST_SEARCHES = 25
@@ -99,13 +100,12 @@ class KeyAudit:
         absent = {field.key: field.at for field in shape.fields if field.key not in place.node}
         is_walked = not self.trail.walked.isdisjoint(place.routes)
         for key, node in settings_of(place.node):
-            if key in looked_up and (shape.field_for(key) or not shape.checks_values):
+            field = shape.field_for(key)
+            if (key in looked_up or is_walked) and (field or not shape.checks_values):
                 continue
-            if field := shape.field_for(key):
-                if not is_walked and self._is_unused(place, shape, field):
+            if field:
+                if self._is_unused(place, shape, field):
                     yield self._unused(place, node, key, field)
-            elif is_walked and not shape.checks_values:
-                continue
             elif (is_traced and shape.whole and shape.checks_values) or self._is_absent(key):
                 yield from self._unread(place, node, key, absent)
         if is_traced and not is_walked and not place.passed:
@@ -119,17 +119,28 @@ class KeyAudit:
         unread = [(key, node) for key, node in settings if key not in looked_up]
         absent = {key: at for key, at in looked_up.items() if key not in place.node}
         if not place.passed and (looked_up or not place.keys):
-            is_own = len(looked_up) * 3 >= len(settings) or bool(place.keys) or is_named_as_config(self.config.path)
+            is_own = len(looked_up) * 3 >= len(settings) or is_named_as_config(self.config.path)
             for key, node in unread:
                 is_wanted = says(key, "safety") or meant(key, absent) or (is_own and looked_up)
                 if is_wanted and self._is_absent(key, beside=self.trail.files):
                     yield from self._unread(place, node, key, absent)
+            yield from self._copied_and_unused(place)
         elif place.passed:
             for key, node in unread:
                 if meant(key, absent) and self._is_absent(key):
                     yield from self._unread(place, node, key, absent)
                 elif not self.trail.loader and len(settings) > 2 and self._is_absent(key):
                     yield from self._against_likeliest(place, node, key)
+
+    def _copied_and_unused(self, place: Place) -> Iterator[Finding]:
+        """Keys whose one look-up fills a field, as in `Limits(cap=raw["cap"])`, that nothing goes on to use."""
+        for key, node in settings_of(place.node):
+            sites = [site for route in place.routes for site in self.trail.reads.get((*route, key), ())]
+            keyword = sites[0].term.around(Form.PAIR) if len(sites) == 1 else None
+            if keyword and keyword.parent and keyword.parent.form is Form.CALL:
+                shape = self.loading.library.shape_named(sites[0].outline, keyword.parent.parts[0])
+                if shape and (field := shape.field_for(keyword.text)) and self._is_unused(place, shape, field):
+                    yield self._unused(place, node, key, field)
 
     def _against_likeliest(self, place: Place, node: Node, key: str) -> Iterator[Finding]:
         """With no trail, a key is unread if the code never writes it and takes its siblings by name."""
@@ -138,18 +149,19 @@ class KeyAudit:
             yield from self._unread(place, node, key, {f.key: f.at for f in shape.fields if f.key not in place.node})
 
     def _mentions(self, key: str, beside: set[str]) -> Iterator[tuple[str, int, str]]:
-        paths = dict.fromkeys([*self.loading.loaders, *self.sources.around(self.config.loader.path)])
+        paths = chain(self.loading.loaders, self.sources.around(self.config.loader.path))
         return self.sources.mentions(key, (path for path in paths if path not in beside))
 
-    def _may_search(self) -> bool:
+    def _found(self, mentions: Iterator[tuple[str, int, str]]) -> bool:
+        """A search that finds nothing has read every file, so there is a limit to those; past it, silence."""
+        if self._searches >= _MOST_SEARCHES or any(mentions):
+            return True
         self._searches += 1
-        return self._searches <= _MOST_SEARCHES
+        return False
 
     def _is_absent(self, key: str, beside: set[str] | None = None) -> bool:
         """Whether no code writes the key, outside the files whose every use of the config is known."""
-        if any(self._mentions(key, beside or set())):
-            return False
-        return self._may_search()
+        return not self._found(self._mentions(key, beside or set()))
 
     def _is_unused(self, place: Place, shape: Shape, field: Field) -> bool:
         if field.pinned or is_note(field.key) or (shape.library in ("json-schema", "signature") and place.passed):
@@ -160,17 +172,18 @@ class KeyAudit:
             return False
         name = field.name or field.key
         copies = re.compile(rf"\b{re.escape(name)} ?[=:] ?[^,]*[\[(][\"']{re.escape(field.key)}[\"']")
-        for path, number, line in self._mentions(name, set()):
-            is_declaration = (path, number) == (field.at.path, field.at.line) and f".{name}" not in line
-            if not is_declaration and not copies.search(line[:300]):
-                return False
-        return self._may_search()
+
+        def is_use(path: str, number: int, line: str) -> bool:
+            is_declaration = (path, number) == (field.at.path, field.at.line)
+            return f".{name}" in line or not (is_declaration or copies.search(line[:300]))
+
+        return not self._found(mention for mention in self._mentions(name, set()) if is_use(*mention))
 
     # The findings
 
     def _finding(self, cause: str, node: Node, subject: str, message: str, fix: str, *related: Evidence) -> Finding:
-        chain = tuple(dict.fromkeys((self.config.loader, *related)))
-        return Finding(f"unread-key/{cause}", node.path, node.line, subject, message, fix, Basis.INFERRED, chain)
+        trail = tuple(dict.fromkeys((self.config.loader, *related)))
+        return Finding(f"unread-key/{cause}", node.path, node.line, subject, message, fix, Basis.INFERRED, trail)
 
     def _unread(self, place: Place, node: Node, key: str, absent: dict[str, Evidence]) -> Iterator[Finding]:
         subject = ".".join((*place.keys, key))
@@ -180,7 +193,7 @@ class KeyAudit:
             message = f"Nothing reads `{subject}`, {effect}. The code expects `{intended}`."
             expected = replace(absent[intended], note=f"expects `{intended}`")
             yield self._finding("typo", node, subject, message, f"Rename it to `{intended}`.", expected)
-        elif not is_note(key) and not is_illustration(self.config.path):
+        elif not is_note(key) and (not is_illustration(self.config.path) or (place.shape and place.shape.declared)):
             message = f"{self.config.loader.path} loads this file, but nothing reads `{subject}`, {effect}."
             yield self._finding("nothing-reads", node, subject, message, "Make the code act on it, or remove it.")
 
@@ -191,44 +204,3 @@ class KeyAudit:
         return self._finding(
             "never-used", node, subject, message, "Make the code act on it, or remove it.", declaration
         )
-
-
-def unopened_policies(loading: Loading) -> Iterator[Finding]:
-    """Files that are written to restrain something, and that nothing in the repo names or takes keys from."""
-    loaded = {config.path for config in loading.configs}
-    for path in loading.candidates:
-        if path in loaded or is_illustration(path) or not loading.sources.code or path.startswith(".github/"):
-            continue
-        is_policy = says(name_of(path), "policy") or says(name_of(folder_of(path)), "policy")
-        if not is_policy and (path.startswith(".") or ("/" in path and not is_named_as_config(path))):
-            continue
-        document = loading.document(path)
-        restraints = [key for key, _ in settings_of(document) if says(key, "safety" if is_policy else "policy")]
-        restraints += [
-            key for _, node in document.items() for key, _ in node.items() if is_policy and says(key, "safety")
-        ]
-        if restraints and "$schema" not in document and not _is_reached(loading, path, restraints):
-            shown = ", ".join(f"`{key}`" for key in list(dict.fromkeys(restraints))[:3])
-            message = f"No code opens {name_of(path)}, so nothing enforces what it declares ({shown})."
-            fix = "Load it in the code that it is meant to restrain, or remove it."
-            subject = f"{name_of(path)}: {', '.join(dict.fromkeys(restraints[:10]))}"
-            yield Finding("unread-key/unopened-policy", path, document.line, subject, message, fix, Basis.INFERRED)
-
-
-def _is_reached(loading: Loading, path: str, keys: list[str]) -> bool:
-    sources, name, folder = loading.sources, name_of(path), name_of(folder_of(path))
-    stem = name.rpartition(".")[0]
-    signs = [name, *(f"{quote}{word}{quote}" for quote in "\"'" for word in (stem, folder) if word)]
-    signs += (
-        [f"{folder}/*", f'{folder}/"', f"{folder}/$", f"{folder}/{{", f" {folder}/ ", f"/{folder}:"] if folder else []
-    )
-    documents = [other for other in loading.repo.with_suffix(".yml", ".yaml", ".toml") if not is_test(other)][:200]
-    for reader in (*sources.around(path), *sources.tests[:500], *documents):
-        text = sources.text(reader)
-        if reader != path and any(sign in text and sign in sources.bare(reader) for sign in signs):
-            return True
-    distinctive = [key for key in keys if len(words_of(key)) > 1][:3]
-    quoted = (line for key in distinctive for _, _, line in sources.mentions(key, sources.around(path)))
-    return any(quoted) and any(
-        re.search(r"safe_load|\.load\(|\.parse\(|Unmarshal", sources.text(p)) for p in loading.loaders
-    )

@@ -97,7 +97,15 @@ class Library:
     def importers(self, outline: Outline, name: str) -> list[str]:
         module = module_name(outline.path)
         texts = ((path, self.sources.text(path)) for path in self.neighbours(outline.path))
-        return [path for path, text in texts if name in text and (module in text or "import " + name in text)]
+        return [
+            path for path, text in texts if name in text and (module in text or (name and f"import {name}" in text))
+        ]
+
+    def whole_imports(self, user: Outline, home: Outline) -> list[Term]:
+        """The calls in `user` that give what `home` exports by default."""
+        calls = (call for call in user.find("require", Form.CALL) if call.arguments)
+        ours = (call for call in calls if module_name(call.arguments[0].text) == module_name(home.path))
+        return [call for call in ours if self._module(user, call.arguments[0].text) is home]
 
     def uses_from(self, user: Outline, home: Outline, name: str) -> list[Term]:
         """The terms in `user` that stand for a name which `home` defines."""

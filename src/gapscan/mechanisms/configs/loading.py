@@ -1,7 +1,7 @@
 """Which documents are the repo's own configs, and which code loads each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,14 +11,20 @@ from gapscan.mechanisms.configs.library import Library, Site
 from gapscan.mechanisms.configs.outline import OUTLINED, Form, Term
 from gapscan.mechanisms.configs.shapes import Shape, settings_of
 from gapscan.mechanisms.configs.sources import is_minified, is_own, is_test, line_at, nearest_first
-from gapscan.mechanisms.configs.words import listed, says, spellings, words_of
+from gapscan.mechanisms.configs.words import listed, meant, says, spellings, words_of
 from gapscan.model import Evidence
 from gapscan.repo import Node, ParseError, Repo, folder_of, name_of, suffix_of
 from gapscan.repo.json_lines import parse_json
 from gapscan.repo.toml_lines import parse_toml
 from gapscan.repo.yaml_lines import parse_yaml
 
-_PARSERS = {".json": parse_json, ".yaml": parse_yaml, ".yml": parse_yaml, ".toml": parse_toml}
+_PARSERS: dict[str, Callable[[str, str], Node]] = {
+    ".json": parse_json,
+    ".yaml": parse_yaml,
+    ".yml": parse_yaml,
+    ".toml": parse_toml,
+}
+_FORMATS = {".json": "json", ".yaml": "ya?ml", ".yml": "ya?ml", ".toml": "toml(?:lib|i)?"}
 _MOST_DOCUMENTS = 40
 _MOST_CONFIGS = 8
 _MOST_LOADERS = 160
@@ -26,7 +32,9 @@ _LARGEST = 40_000
 _TRIED = 2  # files that are parsed in search of one mapping's shape
 _PARSES = re.compile(r"(?i)yaml|toml|json\.(?:load|parse|unmarshal|newdecoder)|deserialize|viper")
 _NOT_SETTINGS = re.compile(r"(?i)(?:^|[._/-])(?:lock|schema|snap|baseline|expected|output|results?|cache)[._/-]")
-_ILLUSTRATION = re.compile(r"(?i)(?:^|[._/-])(?:docs?|documentation|examples?|samples?|demos?|template|skills)[._/-]")
+_ILLUSTRATION = re.compile(
+    r"(?i)(?:^|[._/-])(?:docs?|documentation|examples?|samples?|demos?|template|skills|tests?|smoke)[._/-]"
+)
 
 
 @dataclass(eq=False)
@@ -54,9 +62,9 @@ def _is_foreign(repo: Repo, path: str) -> bool:
     if not is_own(path) or is_test(path) or _NOT_SETTINGS.search(path):
         return True
     if name.startswith(tuple(listed("foreign.tools"))):
-        return "/" in path or name.split(".")[0] not in repo.store.origin.name.lower().split("/")[-1:]
-    if "data" in path.split("/") or (path.endswith(".json") and path.count("/") > 1):
-        return not is_named_as_config(path)
+        return "/" in path or name.split(".")[0] not in words_of(repo.store.origin.name)[-1:]
+    if "data" in path.split("/") or (path.endswith(".json") and path.count("/") + path.startswith(".") > 1):
+        return not is_named_as_config(path) and not says(name, "safety")
     return False
 
 
@@ -183,7 +191,13 @@ class Loading:
             if path.endswith(OUTLINED) or ("Deserialize" if path.endswith(".rs") else ':"') in text:
                 counts[path] = sum(_written_as_key(text, forms) for forms in keys)
         enough = [path for path, count in counts.items() if count and count * 2 >= len(keys)]
-        return sorted(enough, key=lambda path: (-counts[path], not says(path, "config")))[:_TRIED]
+        return sorted(enough, key=lambda path: (-counts[path], not says(path, "config")))[:_TRIED] or first[:1]
+
+    def _is_loaded_beside(self, shape: Shape, path: str) -> bool:
+        """Whether code in the shape's folder names the file and speaks of its format."""
+        beside = (self.sources.bare(one) for one in self.loaders if folder_of(one) == folder_of(shape.at.path))
+        text, name = "".join(beside), name_of(path)
+        return name in text and bool(re.search(rf"(?i)(?<![.\w])(?:serde_)?{_FORMATS[suffix_of(path)]}\b", text))
 
     def best_shape(self, mapping: Node, files: list[str]) -> Shape | None:
         """The shape that has most of the mapping's keys, if one does."""
@@ -195,7 +209,10 @@ class Loading:
         if best is None:
             return None
         known = best.known_in(mapping)
-        is_sure = best.declared and any(name_of(mapping.path) in self.sources.text(file) for file in files)
+        is_sure = best.declared and self._is_loaded_beside(best, mapping.path)
+        if is_sure:
+            expected = [field.key for field in best.fields if field.key not in mapping]
+            known += sum(bool(meant(key, expected)) for key, _ in settings_of(mapping)[:20] if not best.field_for(key))
         return best if known * 2 >= keys and known >= (1 if is_sure else max(2, keys * 0.6)) else None
 
 

@@ -16,7 +16,7 @@ class Field:
     inline: "Shape | None" = None
     keyed: bool = False  # a mapping whose keys the config's author chooses
     pinned: bool = False  # only one value is accepted
-    bounds: tuple[str, ...] = ()  # the numbers that limit its value
+    ceiling: float | None = None  # the highest value that is accepted
 
 
 @dataclass(eq=False)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from os.path import commonprefix
 
 from gapscan.mechanisms.base import Survey
-from gapscan.mechanisms.configs.outline import JAVASCRIPT, OUTLINED, Outline, outline_of
-from gapscan.mechanisms.configs.words import listed, spellings
-from gapscan.repo import is_foreign, suffix_of
+from gapscan.mechanisms.configs.outline import JAVASCRIPT, OUTLINED, Form, Outline, Term, outline_of
+from gapscan.mechanisms.configs.words import listed, spellings, words_of
+from gapscan.repo import folder_of, is_foreign, suffix_of
+from gapscan.repo.paths import ancestors
 
 CODE = (*OUTLINED, ".go", ".rs")
 _MOST_SEARCHED = 2500
@@ -67,7 +67,8 @@ def blanked(path: str, text: str, *, strings: bool = False) -> str:
 
 
 def nearest_first(paths: Iterable[str], path: str) -> list[str]:
-    return sorted(paths, key=lambda other: (-commonprefix([path, other]).count("/"), other.count("/")))
+    folders = tuple(folder + "/" for folder in ancestors(folder_of(path))[:-1])
+    return sorted(paths, key=lambda other: (-sum(map(other.startswith, folders)), other.count("/")))
 
 
 class Sources:
@@ -116,12 +117,21 @@ class Sources:
             self._around[path] = nearest_first(self.readers, path)[:_MOST_SEARCHED]
         return self._around[path]
 
+    def is_reached(self, outline: Outline, term: Term) -> bool:
+        """False in a plain function that nothing names."""
+        function = term.around(Form.FUNCTION)
+        if not function or not function.text or function.text.startswith("__") or function.parts[2].parts:
+            return True
+        mentions = self.mentions(function.text, self.around(outline.path))
+        return any((path, line) != (outline.path, function.line) for path, line, _ in mentions)
+
     def mentions(self, key: str, paths: Iterable[str]) -> Iterator[tuple[str, int, str]]:
         """The path, number and text of each line of code that holds the key, however it is cased."""
-        forms = spellings(key)
+        forms, stem = spellings(key), max(words_of(key), key=len, default="")
         whole = re.compile(rf"(?<![A-Za-z0-9_])(?:{'|'.join(map(re.escape, forms))})(?![A-Za-z0-9_])")
         for path in paths:
             text = self.text(path)
-            if any(form in text for form in forms) and whole.search(text):
-                lines = enumerate(self.bare(path).split("\n"), 1)
-                yield from ((path, number, line) for number, line in lines if whole.search(line))
+            if any(form in text for form in forms):
+                for number, line in enumerate(self.bare(path).split("\n"), 1):
+                    if stem in line.lower() and whole.search(line):
+                        yield path, number, line

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from gapscan.mechanisms.configs.declared import shape_by
 from gapscan.mechanisms.configs.shapes import Field, Shape
@@ -12,6 +13,7 @@ from gapscan.repo import folder_of
 _WORD = re.compile(r"\w+")
 _BRACE = re.compile(r"[{}]")
 _LONGEST_BODY = 60_000
+_MOST_STRUCTS = 100
 _DEEPEST = 6
 
 _GO_STRUCT = re.compile(r"^(?:type |var |\t(?:var |type )?)(\w+) ++struct ?\{", re.MULTILINE)
@@ -44,7 +46,7 @@ def go_shapes(sources: Sources, path: str) -> Iterator[Shape]:
     text = sources.bare(path)
     package = [path, *(other for other in sources.code if folder_of(other) == folder_of(path))]
     strict, decodes = (_first(sources, package, idiom) for idiom in (_GO_STRICT, _GO_DECODES))
-    for struct in _GO_STRUCT.finditer(text):
+    for struct in islice(_GO_STRUCT.finditer(text), _MOST_STRUCTS):
         body = _body(text, struct.end())
         if _GO_TAG.search(body):
             shape = _go_shape(struct[1], body, Evidence(path, line_at(text, struct.end())), strict)
@@ -84,7 +86,7 @@ def _go_shape(name: str, body: str, at: Evidence, strict: Evidence | None, depth
 
 def rust_shapes(sources: Sources, path: str) -> Iterator[Shape]:
     text = sources.bare(path).partition("#[cfg(test)]\nmod ")[0]
-    for struct in _RUST_STRUCT.finditer(text):
+    for struct in islice(_RUST_STRUCT.finditer(text), _MOST_STRUCTS):
         if "Deserialize" not in struct[1]:
             continue
         body, at = _body(text, struct.end()), Evidence(path, line_at(text, struct.end()))

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 
 from gapscan.mechanisms.configs.keys import KeyAudit
 from gapscan.mechanisms.configs.library import Site
+from gapscan.mechanisms.configs.loading import Config
 from gapscan.mechanisms.configs.outline import OUTLINED, Form, Outline, Term
 from gapscan.mechanisms.configs.shapes import Field
-from gapscan.mechanisms.configs.sources import Sources, is_minified, line_at
-from gapscan.mechanisms.configs.words import says, words_of
+from gapscan.mechanisms.configs.sources import CODE, Sources, is_minified, line_at
+from gapscan.mechanisms.configs.words import listed, says, words_of
 from gapscan.model import Basis, Evidence, Finding
 
 _MOST_SCRIPTS = 120
+_MOST_SWITCHES = 40
 _SMALL_REPO = 30
 _TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 _WAIVING = r"(?:skip|bypass|no|disable|waive|auto|self|ignore)"
-_FLAG = re.compile(rf"[\"']--({_WAIVING}-[a-z-]{{3,40}})[\"']")
+_FLAG = re.compile(rf"[\"']--({_WAIVING}-[a-z-]{{3,40}}|force)[\"']")
 _VARIABLE = re.compile(r"(?:environ(?:\.get)?|[gG]etenv|env(?:::var)?)[.\[(][\"']?([A-Z][A-Z0-9_]{5,60})\b")
 _SHELL_TEST = re.compile(r"\[\[? ++(?:-[nz] )?\"?\$\{?([A-Z][A-Z0-9_]{5,60})\b[^\n]{0,160}")
 _SHELL_PASSES = re.compile(r"\b(?:exit|return) 0\b|(?i:skipping)")
@@ -25,7 +27,7 @@ _FAILS = re.compile(r"Errorf\(|errors\.New|Fatal|panic|Err\(|bail!|[eE]xit[( ]1"
 
 def waiving_value(name: str) -> bool | None:
     """The value that switches a gate off: false for `require_review`, true for `skip_review`; None for no switch."""
-    if not says(name, "gate") or len(words_of(name)) < 2:
+    if not says(name, "gate") or says(name, "technical") or len(words_of(name)) < 2:
         return None
     if says(name, "waives"):
         is_automatic = not {"auto", "self"}.isdisjoint(words_of(name))
@@ -80,39 +82,38 @@ def _tests_of(outline: Outline, use: Term, value: bool, depth: int = 0) -> Itera
                 yield from _tests_of(outline, later, bool(passed), depth + 1)
 
 
-def _switch(name: str, value: bool, uses: list[Site]) -> Switch:
+def _tests_on(use: Site, value: bool) -> list[tuple[Term, bool]]:
+    """A key that a pattern takes is used under the name that the pattern gives it."""
+    outline, term = use.outline, use.term
+    if term.form is not Form.PAIR:
+        return list(_tests_of(outline, term, value))
+    aliases = (alias for alias in outline.find(term.parts[0].text, Form.NAME) if not term.holds(alias))
+    return [test for alias in aliases for test in _tests_of(outline, alias, value)]
+
+
+def _switch(sources: Sources, name: str, value: bool, uses: list[Site]) -> Switch:
     waiver = None
     for use in uses:
-        outline, term = use.outline, use.term
-        tests = list(_tests_of(outline, term.parts[0] if term.form is Form.PAIR else term, value))
-        if term.form is Form.PAIR:
-            aliases = (alias for alias in outline.find(term.parts[0].text, Form.NAME) if not term.holds(alias))
-            tests += [test for alias in aliases for test in _tests_of(outline, alias, value)]
-        for test, truth in tests:
+        for test, truth in _tests_on(use, value):
             taken = test.parts[1 if truth else 2]
-            if refusal := next((statement for statement in taken.parts if statement.refuses), None):
-                return Switch(name, refusal=outline.at(refusal, f"refuses to let `{name}` switch the gate off"))
-            if not any(part.form is Form.IF and part.refusal() for part in taken.parts) and _decides_a_gate(
-                test, taken
-            ):
-                waiver = waiver or outline.at(test, f"applies the gate only as `{name}` says")
+            refusal = next((statement for statement in taken.parts if statement.refuses), None)
+            if refusal and sources.is_reached(use.outline, test):
+                return Switch(name, refusal=use.outline.at(refusal))
+            still_checks = any(part.form is Form.IF and part.refusal() for part in taken.parts)
+            if not refusal and not still_checks and _decides_a_gate(test, taken):
+                waiver = waiver or use.outline.at(test)
     return Switch(name, waiver=waiver)
 
 
 def _decides_a_gate(test: Term, taken: Term) -> bool:
-    """Whether a refusal, a question or a check is left out when the other branch is taken."""
-    scope = (
-        test.around(Form.FUNCTION)
-        if any(taken.walk(Form.RETURN)) or any(c.text == "exit" for c in taken.walk())
-        else test
-    )
-    if scope is None:
-        return True
-    terms = (term for term in scope.walk() if not taken.holds(term))
-    calls = ("input", "confirm", "prompt", "question", "run", "check_call", "execSync", "spawnSync")
-    return any(
-        term.refuses or (term.form is Form.CALL and (term.text in calls or says(term.text, "gate"))) for term in terms
-    )
+    """Whether a refusal, a question or a check is left out when this branch is taken."""
+    leaves_early = any(term.form is Form.RETURN or term.text == "exit" for term in taken.walk())
+    scope = test.around(Form.FUNCTION) if leaves_early else test
+    return scope is None or any(_is_a_gate(term) for term in scope.walk() if not taken.holds(term))
+
+
+def _is_a_gate(term: Term) -> bool:
+    return term.refuses or (term.form is Form.CALL and (term.text in listed("calls.gating") or says(term.text, "gate")))
 
 
 def _switch_in_text(sources: Sources, name: str, value: bool, field: Field) -> Switch:
@@ -123,8 +124,8 @@ def _switch_in_text(sources: Sources, name: str, value: bool, field: Field) -> S
         if re.search(rf"\bif .*\.{member}\b", line[:300]):
             following = "".join(sources.bare(path).split("\n")[number : number + 2])
             if re.search(rf"\bif {bare} \{{", line[:300]) and _FAILS.search(following):
-                return Switch(name, refusal=Evidence(path, number, f"refuses to let `{name}` switch the gate off"))
-            waiver = waiver or Evidence(path, number, f"applies the gate only as `{name}` says")
+                return Switch(name, refusal=Evidence(path, number))
+            waiver = waiver or Evidence(path, number)
     return Switch(name, waiver=waiver)
 
 
@@ -146,7 +147,7 @@ def switches_of(audit: KeyAudit) -> Iterator[Switch]:
             elif field and not field.at.path.endswith(OUTLINED) and field.name:
                 yield _switch_in_text(audit.sources, name, value, field)
             else:
-                yield _switch(name, value, [*_validators(audit.sources, field), *reads.get(key, ())])
+                yield _switch(audit.sources, name, value, [*_validators(audit.sources, field), *reads.get(key, ())])
 
 
 def _validators(sources: Sources, field: Field | None) -> Iterator[Site]:
@@ -162,15 +163,9 @@ def _validators(sources: Sources, field: Field | None) -> Iterator[Site]:
             yield from (Site(outline, use) for use in function.parts[1].walk(Form.NAME) if use.text == parameter)
 
 
-def key_waivers(audit: KeyAudit, switches: list[Switch]) -> Iterator[Finding]:
-    config = audit.config
+def key_waivers(config: Config, switches: list[Switch]) -> Iterator[Finding]:
     for switch in switches:
-        if switch.waiver and (
-            says(switch.name, "person")
-            or says(config.path, "gatekeeper")
-            or says(switch.waiver.path, "gatekeeper")
-            or says(config.path, "policy")
-        ):
+        if switch.waiver:
             message = f"Whoever edits {config.path} can switch off their own gate with `{switch.name}`."
             fix = "Let the key tighten the gate only: make the value that waives it an error."
             at, related = switch.waiver, (config.loader,)
@@ -179,24 +174,26 @@ def key_waivers(audit: KeyAudit, switches: list[Switch]) -> Iterator[Finding]:
 
 def script_waivers(sources: Sources) -> Iterator[Finding]:
     """Flags and variables in the scripts that work passes through. A product's options are for its users."""
-    paths = [path for path in sources.readers if path.endswith((*OUTLINED, ".go", ".rs", ".sh")) or "." not in path[1:]]
+    paths = [path for path in sources.readers if path.endswith((*CODE, ".sh")) or "." not in path[1:]]
     if len(paths) > _SMALL_REPO:
         paths = [path for path in paths if path.count("/") < 3 and "src/" not in path and says(path, "gatekeeper")]
     for path in paths[:_MOST_SCRIPTS]:
-        text = sources.text(path)
-        if is_minified(text):
-            continue
-        idioms = (_FLAG, _VARIABLE) if path.endswith((*OUTLINED, ".go", ".rs")) else (_SHELL_TEST,)
-        names = [(found[1], idiom is _FLAG) for idiom in idioms for found in idiom.finditer(text)]
-        for name, is_flag in dict.fromkeys(names):
-            value = waiving_value(name)
-            if value is None or not (says(path, "gatekeeper") or says(name, "person")):
-                continue
-            if at := _waiver_in(sources, path, name, value):
-                subject, kind = (f"--{name}", "flag") if is_flag else (name, "variable")
+        text = "" if is_minified(sources.text(path)) else sources.text(path)
+        idioms = {"flag": _FLAG, "variable": _VARIABLE} if path.endswith(CODE) else {"variable": _SHELL_TEST}
+        switches = dict.fromkeys((kind, found[1]) for kind, idiom in idioms.items() for found in idiom.finditer(text))
+        for kind, name in list(switches)[:_MOST_SWITCHES]:
+            value = True if name.lower() == "force" else waiving_value(name)
+            at = None if value is None else _waiver_in(sources, path, name, value)
+            if at and (name.lower() != "force" or _is_about_a_person(text, at.line)):
+                subject = f"--{name}" if kind == "flag" else name
                 message = f"Whoever runs {path} can switch off its gate with `{subject}`."
                 fix = f"Remove the {kind}, or have someone other than the caller grant the exception."
                 yield Finding(f"self-waiver/{kind}", path, at.line, subject, message, fix, Basis.INFERRED)
+
+
+def _is_about_a_person(text: str, line: int) -> bool:
+    """`--force` most often overwrites a file; it is a waiver where it stands in for an approval."""
+    return bool(re.search(r"(?i)approv|review|sign.?off", "".join(text.split("\n")[line - 1 : line + 1])))
 
 
 def _waiver_in(sources: Sources, path: str, name: str, value: bool) -> Evidence | None:
@@ -206,9 +203,9 @@ def _waiver_in(sources: Sources, path: str, name: str, value: bool) -> Evidence 
         uses = [use for one in (name, "_".join(words), camel) for use in outline.find(one, Form.ITEM, Form.MEMBER)]
         uses += [*outline.find(name, Form.TEXT), *outline.find(f"--{name}", Form.TEXT)]
         uses += [] if name.isupper() else outline.find("_".join(words), Form.NAME)
-        return _switch(name, value, [Site(outline, use) for use in uses]).waiver
+        return _switch(sources, name, value, [Site(outline, use) for use in uses]).waiver
     text = sources.bare(path)
-    for found in re.finditer(rf"(?:\bif\b|\[ )[^\n]{{0,80}}\b{name}\b", text):
+    for found in re.finditer(rf"(?:\bif\b|\[ )[^\n]{{0,80}}\b{re.escape(name)}\b", text):
         block = re.split(r"\b(?:fi|else)\b|\n\s*\}", text[found.start() : found.end() + 400])[0]
         is_inverted = bool(re.search(r'-z |!= *"?(?:1|true)|== *""', block.partition("\n")[0]))
         if is_inverted or _SHELL_PASSES.search(block) or not _FAILS.search(block):

@@ -10,6 +10,8 @@ from gapscan.repo import Repo, folder_of, name_of
 from gapscan.repo.paths import ancestors
 
 _MOST_TRIED = 40
+_RECORDS = re.compile(rb'\A\s*+\[|\[\s*+\{|"(?:id|\w{1,20}(?:_id|Id|_at|At)|data|results?|status|email|price|amount)":')
+_DATED = re.compile(r"20\d\d-?[01]\d-?[0-3]\d|v\d+[._]\d")  # a name that says when, or from which release
 _ORIGIN = re.compile(
     rb"(?i)(?:source|origin|provenance|captured|recorded|retrieved|fetched|downloaded|generated|sha-?256|checksum)"
     rb"[\w -]{0,12}[\"']?\s*[:=,]|(?:captured|recorded|copied|taken|generated|exported) (?:from|on|by|with)|synthetic"
@@ -39,12 +41,17 @@ def _is_fixture(path: str, folders: frozenset[str]) -> bool:
 
 def _is_data(path: str, content: bytes) -> bool:
     """Records, as opposed to a config or a broken input that was written for the test."""
-    is_written = re.search(r"(?i)config|package|settings|manifest|schema|invalid|empty|bad|lock|expected|rc\.", path)
-    return bool(content.strip(b"{}[] \n")) and not is_written and not name_of(path).startswith(".")
+    is_written = re.search(
+        r"(?i)config|package|settings|manifest|schema|valid|good|empty|bad|lock|expected|baseline|rules|rc\.", path
+    )
+    has_records = not path.endswith(".json") or _RECORDS.search(content[:2000])
+    return bool(content.strip(b"{}[] \n") and has_records) and not is_written and not name_of(path).startswith(".")
 
 
 def _has_a_note(repo: Repo, path: str, notes: tuple[str, ...]) -> bool:
     stem = path.rpartition(".")[0]
+    if _DATED.search(name_of(path)):
+        return True
     if any(
         other != path and re.search(r"meta|source|sha|\.md", other[len(stem) :])
         for other in repo.starting_with(stem + ".")

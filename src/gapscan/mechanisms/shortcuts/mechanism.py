@@ -1,5 +1,6 @@
 """The search for shortcuts. It wants a few examples, so it reads a sample and stops early."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -12,6 +13,7 @@ from gapscan.mechanisms.shortcuts.retries import endless_retries
 from gapscan.model import Basis, Finding, Rule
 from gapscan.repo import name_of
 
+_OF_ASSERTIONS = re.compile("expect|matcher")  # where the assertion itself is what is tested
 _PLACES = 3
 _MOST_FILES = 250
 _LARGEST = 120_000
@@ -34,7 +36,10 @@ class Shortcuts(Mechanism):
         sources = self.survey.shared(Sources)
         code, tests = _sample(sources.code), _sample(sources.tests)
         searched = {
-            "vacuous-assert": [*tests, *(path for path in code if path.endswith(".rs"))],
+            "vacuous-assert": [
+                *(path for path in tests if not _OF_ASSERTIONS.search(name_of(path))),
+                *(path for path in code if path.endswith(".rs")),
+            ],
             "blanket-suppression": code,
             "swallowed-exception": code,
             "unbounded-retry": code,

@@ -15,6 +15,7 @@ _WAITING = re.compile(r"input\(|prompt|question|Empty|Full|Interrupt|BlockingIO|
 _GIVES_UP = re.compile(r"(?i)attempt|retries|tries|deadline|timeout\b.*[<>]|ctx\.|elapsed")
 _GO_RETRY = re.compile(r"err == nil \{\s*+(?:return|break)|err != nil \{[^{}]{0,200}continue\s*+\}\s*+(?:return|break)")
 _RUST_RETRY = re.compile(r"Ok\([^)]{0,40}\) => (?:return|break)|if let Ok\([^{]{0,100}\{\s*+(?:return|break)")
+_SUCCESS = ("ok", "200", "success", "is_success", "succeeded", "returncode")
 _LEAVES = re.compile(r"\b(?:return|break|panic|Fatal|Exit|bail)|\?[;.]")
 
 
@@ -43,9 +44,25 @@ def _retries(path: str, loop: str) -> bool:
     if not path.endswith(OUTLINED):
         idiom = _GO_RETRY if path.endswith(".go") else _RUST_RETRY
         return bool(idiom.search(loop)) and len(_LEAVES.findall(loop)) == 1 and not _GIVES_UP.search(loop)
-    outline = outline_of(path, loop) if "try" in loop else None
+    outline = outline_of(path, loop) if "try" in loop or "sleep" in loop else None
     body = next(outline.root.walk(Form.WHILE), None) if outline else None
-    return body is not None and _leaves_only_on_success(body.parts[1])
+    if body is None:
+        return False
+    return _leaves_only_on_success(body.parts[1]) or (
+        _asks_until_it_works(body.parts[1]) and not _GIVES_UP.search(loop)
+    )
+
+
+def _exits(body: Term) -> list[Term]:
+    return [term for term in body.walk() if term.refuses or term.form is Form.RETURN or term.text == "break"]
+
+
+def _asks_until_it_works(body: Term) -> bool:
+    """`if reply.ok: return`, then a pause, and no other way out."""
+    exits = _exits(body)
+    test = exits[0].around(Form.IF) if len(exits) == 1 and not exits[0].refuses else None
+    pauses = any(statement.form is Form.CALL and statement.text == "sleep" for statement in body.parts)
+    return pauses and test is not None and any(term.text in _SUCCESS for term in test.parts[0].walk())
 
 
 def _leaves_only_on_success(body: Term) -> bool:
@@ -53,7 +70,7 @@ def _leaves_only_on_success(body: Term) -> bool:
     catches = [part for part in attempt.parts if part.form is Form.CATCH] if attempt else []
     if not attempt or not catches:
         return False
-    exits = [term for term in body.walk() if term.refuses or term.form is Form.RETURN or term.text == "break"]
+    exits = _exits(body)
     succeeded = [attempt.parts[0], attempt.parts[-1]] if attempt.parts[-1] not in catches else [attempt.parts[0]]
     after = body.parts[body.parts.index(attempt) + 1 :]
     on_success = [term for term in exits if any(part.holds(term) for part in succeeded) or term in after]

@@ -122,6 +122,9 @@ def _declaration(node: Node, line: int) -> Term | None:
             body = _part(node, "value" if node.type == "type_alias_declaration" else "body")
             parts = [Term(Form.LIST, line, parts=bases), body, Term(Form.LIST, line)]
             return Term(Form.CLASS, line, _word(node, "name"), parts)
+        case "export_statement" if node.child_by_field_name("value"):
+            exports = Term(Form.MEMBER, line, "exports", [Term(Form.NAME, line, "module")])
+            return Term(Form.ASSIGN, line, parts=[exports, _part(node, "value")])
         case "import_statement":
             clauses = [
                 part for clause in _children(node) if clause.type == "import_clause" for part in _children(clause)

@@ -7,8 +7,19 @@ from gapscan.evaluate.python import parse
 from gapscan.mechanisms.configs.outline.terms import Form, Term, called, imported, indexed
 
 _OPERATORS: dict[type[ast.AST], str] = {
-    ast.Eq: "==", ast.Is: "==", ast.NotEq: "!=", ast.IsNot: "!=", ast.In: "in", ast.NotIn: "in",
-    ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Add: "+", ast.Sub: "-", ast.Div: "/",
+    ast.Eq: "==",
+    ast.Is: "==",
+    ast.NotEq: "!=",
+    ast.IsNot: "!=",
+    ast.In: "in",
+    ast.NotIn: "not in",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Div: "/",
     ast.BitOr: "|",
 }
 
