@@ -32,6 +32,7 @@ LOADERS_THAT_TAKE_ONLY_TURNS = {
     "as an option's default": {
         "run.py": "cli.add_argument('--plan', default='bot.yaml')\nyaml.safe_load(open(args.plan))['turns']"
     },
+    "where it is installed": {"run.py": "yaml.safe_load(open('/etc/shop/bot.yaml'))['turns']"},
     "handed over by a task": {
         "Makefile": "run:\n\tpython run.py bot.yaml\n",
         "run.py": "import sys, yaml\nyaml.safe_load(open(sys.argv[1]))['turns']",

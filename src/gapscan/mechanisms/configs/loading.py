@@ -149,6 +149,8 @@ class Loading:
         tail = "/" + "/".join(part for part in literal.split("/") if part not in ("", ".", ".."))
         namesakes = [other for other in self.repo.named(name_of(path)) if not is_test(other)]
         fitting = [other for other in namesakes if f"/{other}".endswith(tail)]
+        if literal.startswith("/etc/"):  # where the program looks once it is installed
+            return namesakes == [path]
         return path in nearest_first(fitting, loader)[:1]
 
     def _literals(self, loader: str, path: str) -> list[Site]:
