@@ -161,3 +161,9 @@ def test_a_rule_that_rests_on_an_unread_limit_is_a_costume(configs):
     files = {"bot.yaml": "turns: 3\nmax_spend: 5\n", "run.py": PY + "raw['turns']"}
     [control] = configs(files).controls(rule("Never spend more than `max_spend`."))
     assert (control.verdict, control.evidence[-1].line) == (Verdict.COSTUME, 2)
+
+
+def test_of_two_structs_with_the_key_the_one_named_as_a_config_is_its_parser(configs):
+    other = '\ntype Config struct {\n\tTurns int `yaml:"turns"`\n\tName string `yaml:"name"`\n}'
+    [guard] = configs(repo("main.go", GO % "go(bot.Turns)" + other)).guards()
+    assert "`Config`" in guard.name

@@ -205,9 +205,7 @@ class Loading:
         """The shape that has most of the mapping's keys, if one does."""
         keys = len(settings_of(mapping))
         shapes = [shape for file in files for shape in (*self.library.declared(file), *self.library.implied(file))]
-        best = max(
-            shapes, key=lambda shape: (shape.known_in(mapping), shape.declared, -len(shape.fields)), default=None
-        )
+        best = max(shapes, key=lambda shape: _fit(shape, mapping), default=None)
         if best is None:
             return None
         known = best.known_in(mapping)
@@ -216,6 +214,10 @@ class Loading:
             expected = [field.key for field in best.fields if field.key not in mapping]
             known += sum(bool(meant(key, expected)) for key, _ in settings_of(mapping)[:20] if not best.field_for(key))
         return best if known * 2 >= keys and known >= (1 if is_sure else max(2, keys * 0.6)) else None
+
+
+def _fit(shape: Shape, mapping: Node) -> tuple[int, bool, bool, int]:
+    return shape.known_in(mapping), shape.declared, says(shape.name, "config"), -len(shape.fields)
 
 
 def _written_as_key(text: str, forms: list[str]) -> bool:
