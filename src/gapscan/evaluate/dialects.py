@@ -51,7 +51,7 @@ def _bracket(source: str, start: int, dialect: Dialect) -> tuple[str, int] | Non
     """The bracket expression whose `[` is just before `start`, and where it ends."""
     negated = source[start : start + 1] in (("^", "!") if dialect is Dialect.GLOB else ("^",))
     position = first = start + negated
-    members = []
+    members: list[str] = []
     while position < len(source):
         character = source[position]
         if character == "]" and position > first:
@@ -173,7 +173,7 @@ def _glob(source: str) -> str:
 
 
 def _perl_like(source: str, dialect: Dialect, flags: str) -> str:
-    pieces = []
+    pieces: list[str] = []
     inside = False  # a character class
     for found in _PERL_TOKEN.finditer(source):
         token = found[0]

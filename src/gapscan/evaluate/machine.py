@@ -1,15 +1,18 @@
 """One path through a program, and the search over all paths. Every language runs on this."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 from gapscan.evaluate.values import HOLE
 from gapscan.evaluate.world import ROOT, Outcome, Process, Status, World
 from gapscan.model import Evidence
-from gapscan.repo import join
+from gapscan.repo import Repo, join
 
 MOST_STEPS = 300_000  # over all the paths of one question
+FEWEST_STEPS = 2_000
 MOST_SECONDS = 5.0  # of processor time: a backstop for steps that are each slow, such as heavy regular expressions
 MOST_PATHS = 128
 MOST_DEPTH = 60
@@ -23,8 +26,17 @@ class LostError(Exception):
 @dataclass(slots=True)
 class Budget:
     steps: int = MOST_STEPS
-    ticks: int = 0
     deadline: float = field(default_factory=lambda: time.thread_time() + MOST_SECONDS)
+    ticks: int = 0
+
+
+# A scan asks one hook hundreds of questions. Each time that it uses up its budget, it gets less for the next.
+_overruns: WeakKeyDictionary[Repo, Counter[tuple[str, int]]] = WeakKeyDictionary()
+
+
+def _budget_after(overruns: int) -> Budget:
+    share = 1 / (1 + overruns) ** 2
+    return Budget(max(int(MOST_STEPS * share), FEWEST_STEPS), time.thread_time() + max(MOST_SECONDS * share, 0.5))
 
 
 @dataclass(slots=True)
@@ -110,7 +122,8 @@ class Machine:
 def explore(world: World, start: Callable[[Machine], tuple[Status, Process]], at: Evidence) -> tuple[Outcome, ...]:
     """Every way in which `start` can end. One with no status stands for the paths that could not be followed."""
     outcomes: list[Outcome] = []
-    budget = Budget()
+    overruns = _overruns.setdefault(world.repo, Counter())
+    budget = _budget_after(overruns[at.path, at.line])
     waiting: list[list[bool]] = [[]]
     while waiting and len(outcomes) < MOST_PATHS and budget.steps > 0:
         choices = waiting.pop(0)
@@ -120,6 +133,7 @@ def explore(world: World, start: Callable[[Machine], tuple[Status, Process]], at
         waiting.extend([*choices[:index], False] for index in range(prescribed, min(len(choices), MOST_PATHS)))
         if len(choices) > MOST_PATHS:
             waiting.append([*choices[:MOST_PATHS], False])
+    overruns[at.path, at.line] += budget.steps <= 0
     if waiting:
         outcomes.append(Outcome(None, HOLE, HOLE, guesses=(Evidence(at.path, at.line, "too many unknown branches"),)))
     return tuple(outcomes)

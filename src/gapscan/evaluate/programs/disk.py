@@ -12,6 +12,8 @@ from gapscan.repo import is_under, join
 
 # Made by git, an install or a build, so their absence from the repo says nothing.
 _INSTALLED = {"node_modules", ".venv", "venv", "vendor", "target", "dist", "build", ".git", ".tox", "_"}
+# No merge, rebase or the like is under way.
+_UNFINISHED_WORK = re.compile(r"\.git/(?:(?:MERGE|CHERRY_PICK|REVERT|REBASE)_HEAD|rebase-\w+|BISECT_LOG|index\.lock)")
 _WILDCARD = re.compile(r"(?<!\\)[*?\[(]")
 
 
@@ -30,7 +32,7 @@ def entry_at(machine: Machine, cwd: str, path: str) -> Entry:
     absolute, inside = join(cwd, path), machine.in_repo(cwd, path)
     if HOLE in absolute or path.startswith(HOLE):
         return Entry.UNKNOWN
-    if not path or absolute in machine.removed:
+    if not path or absolute in machine.removed or _UNFINISHED_WORK.fullmatch(inside or ""):
         return Entry.MISSING
     if absolute in machine.written or absolute in machine.world.files:
         return Entry.FILE

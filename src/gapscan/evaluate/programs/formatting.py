@@ -67,8 +67,8 @@ def convert(conversion: str, waiting: list[str]) -> str:
     if letter == "T" or HOLE in form or (HOLE in argument and conversion not in ("%s", "%b")):
         return HOLE
     if letter in "sbqc":
-        text = {"b": unescape, "q": shlex.quote, "c": lambda text: text[:1]}.get(letter, str)(argument)
-        return f"{form}s" % text
+        text = unescape(argument) if letter == "b" else shlex.quote(argument) if letter == "q" else argument
+        return f"{form}s" % (text[:1] if letter == "c" else text)
     if letter in "feEgG":
         return f"{form}{letter}" % float(argument or 0)
     return f"{form}{letter}" % (ord(argument[1]) if argument[1:] and argument[0] in "'\"" else int(argument or 0))

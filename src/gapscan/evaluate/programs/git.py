@@ -51,14 +51,22 @@ def _rev_parse(machine: Machine, process: Process) -> Status:
         "HEAD": HOLE,
         "--short HEAD": HOLE,
     }
-    if " ".join(words) not in answers:
+    if len(words) == 1 and entry_at(machine, ROOT, f".git/{words[0]}") is Entry.MISSING:  # such as MERGE_HEAD
+        return 1 if "-q" in process.argv or "--quiet" in process.argv else _FATAL
+    if len(words) == 2 and words[0] == "--git-path":
+        return _say(process, f"{git_folder}/{words[1]}")
+    questions = [" ".join(words)] if "HEAD" in words else words
+    if not all(question in answers for question in questions):
         raise UnmodelledError
-    return _say(process, answers[" ".join(words)])
+    process.stdout.write(joined([answers[question] for question in questions]))
+    return 0
 
 
 def _branch(machine: Machine, process: Process) -> Status:
     if process.argv[1:] == ["--show-current"]:
         return _say(process, machine.world.branch)
+    if not process.argv[1:]:
+        return _say(process, f"* {machine.world.branch}\n  {HOLE}")
     raise UnmodelledError
 
 
@@ -148,12 +156,13 @@ def _status(machine: Machine, process: Process) -> Status:
 
 
 def _show(machine: Machine, process: Process) -> Status:
-    """A staged file, as `git show :path` and `git cat-file -p :path` give it."""
-    words = [word for word in process.argv[1:] if word not in ("-p", "blob")]
-    if len(words) != 1 or not words[0].startswith(":"):
+    """A file as it is staged (`:path`) or committed (`HEAD:path`)."""
+    words = [word for word in process.argv[1:] if word not in ("-p", "-e", "blob")]
+    revision, colon, path = words[0].removeprefix(":0").partition(":") if len(words) == 1 else ("", "", "")
+    if not colon or revision not in ("", "HEAD") or HOLE in path:
         raise UnmodelledError
-    text = machine.read_file(ROOT, words[0].removeprefix(":0:").removeprefix(":"))
-    process.stdout.write(text or "")
+    text = machine.world.repo.text(path) if revision else machine.read_file(ROOT, path)
+    process.stdout.write("" if "-e" in process.argv else text or "")
     return _FATAL if text is None else 0
 
 

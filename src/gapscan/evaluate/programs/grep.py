@@ -15,11 +15,33 @@ MOST_FILES = 400  # that one search reads; what the others hold is not known
 
 FLAGS, VALUED = "EFGPiyvwxcqsolLnhHrRaIz", "efmABC"
 LONG = {
-    "extended-regexp": "E", "fixed-strings": "F", "basic-regexp": "G", "perl-regexp": "P", "ignore-case": "i",
-    "invert-match": "v", "word-regexp": "w", "line-regexp": "x", "count": "c", "quiet": "q", "silent": "q",
-    "no-messages": "s", "only-matching": "o", "files-with-matches": "l", "files-without-match": "L",
-    "line-number": "n", "no-filename": "h", "with-filename": "H", "recursive": "r", "text": "a", "null-data": "z",
-    "regexp": "e", "file": "f", "max-count": "m", "include": "=", "exclude": "=", "exclude-dir": "=",
+    "extended-regexp": "E",
+    "fixed-strings": "F",
+    "basic-regexp": "G",
+    "perl-regexp": "P",
+    "ignore-case": "i",
+    "invert-match": "v",
+    "word-regexp": "w",
+    "line-regexp": "x",
+    "count": "c",
+    "quiet": "q",
+    "silent": "q",
+    "no-messages": "s",
+    "only-matching": "o",
+    "files-with-matches": "l",
+    "files-without-match": "L",
+    "line-number": "n",
+    "no-filename": "h",
+    "with-filename": "H",
+    "recursive": "r",
+    "text": "a",
+    "null-data": "z",
+    "regexp": "e",
+    "file": "f",
+    "max-count": "m",
+    "include": "=",
+    "exclude": "=",
+    "exclude-dir": "=",
     **dict.fromkeys(("color", "colour", "line-buffered", "binary-files"), ""),
 }
 _DIALECTS = {"E": Dialect.ERE, "F": Dialect.FIXED, "P": Dialect.PCRE}
@@ -28,6 +50,7 @@ _IMPLIED = {"egrep": ["-E"], "fgrep": ["-F"]}
 _NOT_AN_OPTION = re.compile(
     rf"--(?:[^a-z{HOLE}]|[\w-]*[^\w={HOLE}-]|a[^f]|[jkyz]|f[^i]|h[^e]|no-[^fgim]|d[^ei]|del|s[^i])"
 )
+_BARE_CLASS = re.compile(r"[^\[]*(?<!\\)\[:[a-z]+:\]")
 
 Haystack = tuple[str, str | None]  # a name, and its text if it could be read
 
@@ -112,6 +135,8 @@ def search(
     if any(HOLE in source for source in sources):
         raise UnmodelledError
     try:
+        if dialect in (Dialect.BRE, Dialect.ERE) and any(map(_BARE_CLASS.match, sources)):
+            raise PatternError("character class syntax is [[:space:]], not [:space:]")
         patterns = [compile_pattern(source, dialect, "i" * ("i" in options or "y" in options)) for source in sources]
     except PatternError as error:
         machine.crash = machine.here(f"grep rejects its pattern: {error}")

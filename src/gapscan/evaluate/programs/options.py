@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gapscan.evaluate.machine import Machine
+from gapscan.evaluate.programs.disk import is_installed_later
+from gapscan.evaluate.values import HOLE
 from gapscan.evaluate.world import Process
 
 
@@ -82,6 +84,8 @@ def _next(waiting: list[str]) -> str:
 def read_input(machine: Machine, process: Process, path: str) -> str | None:
     """A file's text, or standard input for "-". None, after a complaint, if there is no such file."""
     text = process.stdin.read() if path in ("-", "/dev/stdin") else machine.read_file(process.cwd, path)
+    if text is None and is_installed_later(path):
+        return HOLE
     if text is None:
         process.stderr.write(f"{process.argv[0]}: {path}: No such file or directory\n")
     machine.allow_size(len(text or ""))

@@ -28,7 +28,8 @@ _MODELS = {
     "programs.git": "git",
     "programs.text": "cat tee head tail wc sort uniq cut tr rev tac paste seq base64 echo printf",
     "programs.files": "basename dirname realpath readlink mktemp find ls mkdir touch rm cp mv chmod",
-    "programs.launchers": "env timeout nice nohup time xargs which uv poetry pipenv npx bunx pnpm yarn bun tsx ts-node deno",
+    "programs.launchers": "env timeout nice nohup time xargs which "
+    "uv poetry pipenv npx bunx pnpm yarn bun tsx ts-node deno",
     "programs.system": "true false sleep logger sync printenv date uname whoami hostname id nproc tput "
     "md5sum sha1sum sha256sum shasum cksum",
 }

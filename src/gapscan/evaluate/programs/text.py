@@ -24,10 +24,17 @@ from gapscan.evaluate.world import Process, Program, Status
 from gapscan.repo import join
 
 _CLASSES = {
-    "lower": string.ascii_lowercase, "upper": string.ascii_uppercase, "digit": string.digits,
-    "alpha": string.ascii_letters, "alnum": string.digits + string.ascii_letters, "xdigit": string.hexdigits,
-    "space": "\t\n\v\f\r ", "blank": "\t ", "punct": string.punctuation,
-    "cntrl": "".join(map(chr, (*range(32), 127))), "print": "".join(map(chr, range(32, 127))),
+    "lower": string.ascii_lowercase,
+    "upper": string.ascii_uppercase,
+    "digit": string.digits,
+    "alpha": string.ascii_letters,
+    "alnum": string.digits + string.ascii_letters,
+    "xdigit": string.hexdigits,
+    "space": "\t\n\v\f\r ",
+    "blank": "\t ",
+    "punct": string.punctuation,
+    "cntrl": "".join(map(chr, (*range(32), 127))),
+    "print": "".join(map(chr, range(32, 127))),
 }
 _SET_PIECE = re.compile(r"\[:(\w+):\]|(\\[0-7]{1,3}|\\?.)(?:-(\\[0-7]{1,3}|\\?.))?", re.DOTALL)
 _LEADING_NUMBER = re.compile(r"\s*-?\d+(?:\.\d+)?")

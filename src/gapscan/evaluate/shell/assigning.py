@@ -19,10 +19,10 @@ def assign(shell: Shell, assignment: Assignment) -> None:
     name, value = assignment.name, assignment.value
     if isinstance(value, list):
         if shell.is_dash():
-            raise shell.fatal('Syntax error: "(" unexpected', 2)
+            raise shell.fatal('Syntax error: "(" unexpected')
         _assign_array(shell, assignment, value)
         return
-    key = assignment.subscript and key_of(shell, name, expand(shell, assignment.subscript))
+    key = key_of(shell, name, expand(shell, assignment.subscript)) if assignment.subscript else None
     old = elements_of(shell, name).get(key or "0", "") if assignment.appends else ""
     if "i" in shell.variable(name).attributes:
         number = expand_number(shell, literal(f"({old or 0})+({expand(shell, value) or 0})"))
@@ -152,7 +152,8 @@ def _take_line(stream: Stream, delimiter: str, limit: int, *, raw: bool) -> tupl
 def _fields(line: str, characters: str, count: int) -> list[str]:
     """At most `count` fields, of which the last takes the rest of the line; all of them for 0."""
     line = line.strip("".join(set(characters) & set(" \t\n")))
-    fields, position = [], 0
+    fields: list[str] = []
+    position = 0
     for delimiter in delimiter_pattern(characters).finditer(line):
         if len(fields) == count - 1 and delimiter.end() < len(line):
             break

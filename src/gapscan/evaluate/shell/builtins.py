@@ -1,6 +1,5 @@
 """The commands that act on the shell itself."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,7 +10,7 @@ from gapscan.evaluate.programs.launchers import locate
 from gapscan.evaluate.programs.options import parse_options
 from gapscan.evaluate.shell import assigning
 from gapscan.evaluate.shell.arithmetic import ArithmeticSyntaxError
-from gapscan.evaluate.shell.conditions import run_test, status_of
+from gapscan.evaluate.shell.conditions import INTEGER, run_test, status_of
 from gapscan.evaluate.shell.expansion import expand_number
 from gapscan.evaluate.shell.parser import DECLARATIONS
 from gapscan.evaluate.shell.state import FAILED, Exit, LeaveLoop, Return, Shell, Source
@@ -23,7 +22,6 @@ from gapscan.repo import join
 Builtin = Callable[[Shell, list[str]], Status]
 
 _OPTION_LETTERS = {"e": "errexit", "u": "nounset", "f": "noglob", "a": "allexport", "E": "errtrace", "n": "noexec"}
-_INTEGER = re.compile(r"\s*[-+]?[0-9]{1,18}\s*")
 
 
 def _status_argument(shell: Shell, argv: list[str]) -> Status:
@@ -31,7 +29,7 @@ def _status_argument(shell: Shell, argv: list[str]) -> Status:
         return shell.status
     if HOLE in argv[1]:
         return None
-    return int(argv[1]) % 256 if _INTEGER.fullmatch(argv[1]) else shell.complain("numeric argument required", 2)
+    return int(argv[1]) % 256 if INTEGER.fullmatch(argv[1]) else shell.complain("numeric argument required", 2)
 
 
 def _exit(shell: Shell, argv: list[str]) -> Status:
@@ -54,7 +52,7 @@ def _leave_loop(shell: Shell, argv: list[str]) -> Status:
 
 
 def _count(argv: list[str]) -> int:
-    if argv[1:] and not _INTEGER.fullmatch(argv[1]):
+    if argv[1:] and not INTEGER.fullmatch(argv[1]):
         raise LostError(f"`{argv[0]}` is given a count that is not known")
     return int(argv[1]) if argv[1:] else 1
 
@@ -77,7 +75,7 @@ def take_options(shell: Shell, words: list[str]) -> tuple[str, list[str] | None]
         for letter in "" if word.startswith("--") else word[1:]:
             name = waiting.pop() if letter in "oO" and waiting else _OPTION_LETTERS.get(letter, letter)
             if name == "pipefail" and shell.is_dash():
-                raise shell.fatal("set: Illegal option -o pipefail", 2)
+                raise shell.fatal("set: Illegal option -o pipefail")
             (shell.options.add if word[0] == "-" else shell.options.discard)(name)
             letters += letter
     return letters, waiting[::-1] or None
@@ -132,9 +130,9 @@ def _change_folder(shell: Shell, argv: list[str]) -> Status:
         operands, shell.folders = [shell.folders[-1]], shell.folders[:-1]
     target = (shell.get("OLDPWD") or ".") if operands == ["-"] else operands[0] if operands else HOME
     path = HOLE if target.startswith(HOLE) else join(shell.cwd, target)
-    if entry_at(shell.machine, shell.cwd, path) in (Entry.MISSING, Entry.FILE):
-        if not shell.machine.world.open_environment:  # where earlier steps may have made it
-            return shell.complain(f"cd: {target}: No such file or directory")
+    is_missing = entry_at(shell.machine, shell.cwd, path) in (Entry.MISSING, Entry.FILE)
+    if is_missing and not shell.machine.world.open_environment:  # where earlier steps may have made it
+        return shell.complain(f"cd: {target}: No such file or directory")
     if argv[0] == "pushd":
         shell.folders += (shell.cwd,)
     shell.set("OLDPWD", shell.cwd)
@@ -155,10 +153,11 @@ def _source(shell: Shell, argv: list[str]) -> Status:
         return shell.complain("filename argument required", 2)
     machine, path = shell.machine, argv[1]
     text, inside = machine.read_file(shell.cwd, path), machine.in_repo(shell.cwd, path)
-    if text == HOLE or (text is None and is_installed_later(path)):
+    if text == HOLE or (text is None and (is_installed_later(path) or machine.world.open_environment)):
         return _run_unknown_text(shell, argv)
     if text is None:
-        machine.crash = machine.here(f"{inside} does not exist")
+        if not shell.tested:  # `source optional.sh || true` is meant to carry on
+            machine.crash = machine.here(f"{inside} does not exist")
         status = shell.complain(f"{path}: No such file or directory")
         if shell.flavour != "bash":
             raise Exit(2 if shell.is_dash() else 1)
@@ -256,7 +255,7 @@ def _wait(shell: Shell, argv: list[str]) -> Status:
 def _getopts(shell: Shell, argv: list[str]) -> Status:
     """Options that are written one to a word."""
     index = shell.get("OPTIND") or "1"
-    if len(argv) < 3 or not _INTEGER.fullmatch(index):
+    if len(argv) < 3 or not INTEGER.fullmatch(index):
         raise LostError("`getopts` is used in a way that is not modelled")
     words = (argv[3:] or shell.arguments)[int(index) - 1 :]
     if not words or not words[0].startswith(("-", HOLE)) or words[0] in ("-", "--"):

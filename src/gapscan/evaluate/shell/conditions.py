@@ -15,7 +15,7 @@ from gapscan.evaluate.values import HOLE, is_known
 from gapscan.evaluate.world import Status
 from gapscan.repo.stores import Mode
 
-_INTEGER = re.compile(r"\s*[-+]?[0-9]{1,18}\s*")
+INTEGER = re.compile(r"\s*[-+]?[0-9]{1,18}\s*")
 _COMPARISONS = {f"-{name}": getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 
 
@@ -129,7 +129,7 @@ def _binary(shell: Shell, check: Check, extended: bool) -> bool | None:
 def _integer(text: str) -> int | None:
     if HOLE in text:
         return None
-    if not _INTEGER.fullmatch(text):
+    if not INTEGER.fullmatch(text):
         raise ShellSyntaxError(f"{text[:40]}: integer expression expected")
     return int(text)
 

@@ -225,6 +225,8 @@ def _look_up(shell: Shell, part: Parameter) -> Value:
     if name.isdigit():
         index = int(name[:9])
         value = [shell.name, *shell.arguments][index] if index <= len(shell.arguments) else None
+        if value is None and HOLE in shell.arguments:  # which may stand for several
+            return HOLE
         if value is None and not shell.shadowed:
             shell.machine.unset.add(name)
         return value
@@ -278,7 +280,9 @@ def _alternative(shell: Shell, part: Parameter, value: Value) -> list[Piece] | N
     if sign == "=":
         shell.set(part.name, assigned := expand(shell, operand))
         return _as_pieces(shell, part, assigned)
-    pieces = [(text, Kind.EXPANDED if kind is Kind.WRITTEN else kind) for text, kind in _pieces(shell, operand)]
+    pieces: list[Piece] = [
+        (text, Kind.EXPANDED if kind is Kind.WRITTEN else kind) for text, kind in _pieces(shell, operand)
+    ]
     return pieces or _as_pieces(shell, part, "")
 
 

@@ -365,7 +365,7 @@ class Interpreter(Shell):
     def _for(self, node: tree.For) -> Status:
         self._move_to(node.line)
         values = expand_fields(self, node.words)
-        self.status = 0
+        status: Status = 0
         for value in values:
             uncertain = value == HOLE  # which may stand for any number of words
             for _ in range(UNCERTAIN_ROUNDS if uncertain else 1):
@@ -375,7 +375,8 @@ class Interpreter(Shell):
                 self.set(node.name, value)
                 if not self._round(node.body, uncertain=uncertain):
                     return 0
-        return self.status
+                status = self.status
+        return status
 
 
 def _statuses(statuses: list[Status]) -> Variable:

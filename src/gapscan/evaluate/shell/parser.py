@@ -26,11 +26,10 @@ from gapscan.evaluate.shell.tree import (
     Word,
     literal,
 )
-from gapscan.evaluate.shell.words import ARITHMETIC, BARE, HERE_DOCUMENT, REGEX, SUBSCRIPT, WordReader
+from gapscan.evaluate.shell.words import ARITHMETIC, BARE, HERE_DOCUMENT, REGEX, SUBSCRIPT, TooInvolvedError, WordReader
 
 DECLARATIONS = ("declare", "typeset", "local", "export", "readonly")
 MOST_CHARACTERS = 300_000
-_MOST_PARTS = 200_000  # made by brace expansion
 
 _BLANKS = re.compile(r"(?:[ \t]+|\\\n)*+(?:#.*)?")
 _SPACE = re.compile(r"(?:[ \t\n]+|\\\n|#.*)*+")
@@ -57,7 +56,7 @@ def parse(text: str, first_line: int = 0) -> Node:
         return Unparsed(first_line, [])
     try:
         return _Parser(text, first_line).read_script()
-    except RecursionError:
+    except (RecursionError, TooInvolvedError):
         return Unparsed(first_line, [])
 
 
@@ -65,7 +64,6 @@ class _Parser(WordReader):
     def __init__(self, text: str, first_line: int) -> None:
         super().__init__(text, first_line)
         self._here_documents: list[tuple[Redirect, bool]] = []  # whose bodies start on the next line
-        self._parts = 0
 
     def parse_apart(self, text: str) -> Node:
         return parse(text, self.line - text.count("\n"))
@@ -78,13 +76,10 @@ class _Parser(WordReader):
                 if not self._read_next(outline):
                     raise ShellSyntaxError("unexpected )")
             except ShellSyntaxError:
-                gave_up = not self.peek()  # an open quote has swallowed the rest
                 self.take(_REST_OF_LINE)
                 outline.end_statement()
                 outline.add_command(Unparsed(line, []))
                 outline.end_statement()
-                if gave_up:
-                    break
         return outline.tree()
 
     def read_substitution(self) -> Node:
@@ -166,12 +161,7 @@ class _Parser(WordReader):
 
     def _read_words(self) -> list[Word]:
         """One word as written, which braces may make several."""
-        words = expand_braces(self._read_next_word())
-        self._parts += sum(len(word.parts) for word in words[1:])
-        if self._parts > _MOST_PARTS:
-            self.position = len(self.text)
-            raise ShellSyntaxError("braces expand to too many words")
-        return words
+        return expand_braces(self._read_next_word(), self.spend)
 
     def _at_end_of_command(self) -> bool:
         self.take(_BLANKS)

@@ -28,7 +28,7 @@ def _apply(shell: Shell, redirect: Redirect) -> Status:
     target = expand(shell, redirect.target)
     status: Status = 0
     if sign == "<<<" and shell.is_dash():
-        raise shell.fatal("Syntax error: redirection unexpected", 2)
+        raise shell.fatal("Syntax error: redirection unexpected")
     if sign.startswith("<<"):
         streams[descriptor] = Stream(target + "\n" * (sign == "<<<"))
         return 0

@@ -16,8 +16,8 @@ FAILED = -1  # a status of which it is only known that it is not 0
 MOST_REASONS = 6
 
 _INHERITED = {"HOME": HOME, "PATH": "/usr/local/bin:/usr/bin:/bin", "USER": "dev", "SHELL": "/bin/bash"}
-_OF_THIS_RUN = ("RANDOM", "SECONDS", "PPID", "BASHPID", "UID", "EUID", "HOSTNAME", "OSTYPE", "EPOCHSECONDS")
-_ABOUT_BASH = ("BASH_VERSION", "BASH_VERSINFO", "BASH_COMMAND", "BASH_LINENO", "EPOCHREALTIME", "SHLVL", "_")
+_OF_THIS_RUN = ("RANDOM", "SECONDS", "PPID", "BASHPID", "HOSTNAME", "OSTYPE", "EPOCHSECONDS")
+_ABOUT_BASH = ("BASH_COMMAND", "BASH_LINENO", "EPOCHREALTIME", "SHLVL", "_")
 
 
 class Jump(BaseException):
@@ -54,6 +54,9 @@ _UNSET = Variable()
 _STARTING = {
     **dict.fromkeys((*_OF_THIS_RUN, *_ABOUT_BASH), Variable(HOLE)),
     **{name: Variable(value, "x") for name, value in _INHERITED.items()},
+    **dict.fromkeys(("UID", "EUID"), Variable("1000")),
+    "BASH_VERSION": Variable("5.2.0(1)-release"),
+    "BASH_VERSINFO": Variable({"0": "5", "1": "2", "2": "0"}),
     "IFS": Variable(" \t\n"),
     "OPTIND": Variable("1"),
 }
@@ -187,9 +190,9 @@ class Shell(ABC):
         self.streams[2].write(f"{self.name}: {message}\n")
         return status
 
-    def fatal(self, message: str, status: int = 1) -> Exit:
+    def fatal(self, message: str) -> Exit:
         self.machine.crash = self.machine.here(message)
-        return Exit(self.complain(message, status))
+        return Exit(self.complain(message, 2 if self.is_dash() else 1))
 
     def gather(self, reasons: tuple[Evidence, ...]) -> None:
         if reasons:

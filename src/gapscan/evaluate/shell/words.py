@@ -50,11 +50,16 @@ _BACKQUOTED = re.compile(r"`((?:[^`\\]|\\.)*+)`", re.DOTALL)
 _TEMPLATE = re.compile(r"\{\{.{0,2000}?\}\}", re.DOTALL)
 
 
+class TooInvolvedError(Exception):
+    """Reading the text takes far more work than its length warrants."""
+
+
 class WordReader(ABC):
     def __init__(self, text: str, first_line: int) -> None:
         self.text, self.position, self._first_line = text, 0, first_line
         self._newlines = [found.start() for found in re.finditer("\n", text)]
         self._not_arithmetic: set[int] = set()
+        self._effort_left = 2 * len(text) + 100_000
 
     @abstractmethod
     def read_substitution(self) -> Node:
@@ -67,6 +72,11 @@ class WordReader(ABC):
     @property
     def line(self) -> int:
         return self._first_line + bisect_left(self._newlines, self.position)
+
+    def spend(self, effort: int) -> None:
+        self._effort_left -= effort
+        if self._effort_left < 0:
+            raise TooInvolvedError
 
     def peek(self, length: int = 1) -> str:
         return self.text[self.position : self.position + length]
@@ -96,6 +106,7 @@ class WordReader(ABC):
         parts: list[Part] = []
         quoted, depth = bool(context.escapable), 0
         while character := self.peek():
+            self.spend(1)
             if context is BARE and character in "<>(" and (group := self._read_group(parts)):
                 parts += group
             elif character in context.stops and not depth:

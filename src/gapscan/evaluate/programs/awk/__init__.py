@@ -4,6 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from gapscan.evaluate.machine import Machine
@@ -60,20 +61,19 @@ class _Awk:
         self.variables: dict[str, Any] = {"FS": " ", "OFS": " ", "ORS": "\n", "RS": "\n", "NR": 0.0}
         self.variables["ENVIRON"] = {name: _Input(value) for name, value in process.env.items() if is_known(value)}
         self.fields = [""]
+        self.has_exited = False
         self.open_ranges: set[int] = set()
 
     def run_all(self, paths: list[str]) -> Status:
         status = 0
-        for stage in (lambda: self._run_rules_of(_BEGIN), lambda: self._read(paths), lambda: self._run_rules_of(_END)):
+        begin, end = partial(self._run_rules_of, _BEGIN), partial(self._run_rules_of, _END)
+        for stage in (begin, partial(self._read, paths), end):
             try:
                 stage()
             except _Jump as jump:
                 status = status if jump.value is None else int(_number(jump.value)) % 256
-                self.rules = [rule for rule in self.rules if rule[0] == _END]
                 self.has_exited = True
         return status
-
-    has_exited = False
 
     def _run_rules_of(self, pattern: Syntax) -> None:
         for rule in self.rules:
@@ -285,23 +285,17 @@ class _Awk:
     def _format(self, form: str, values: list[Any]) -> str:
         output = ""
         for index, piece in enumerate(CONVERSION.split(form)):
-            if index % 2 and piece != "%%":
-                value = values.pop(0)
-                if piece[-1] == "c" and isinstance(value, float):
-                    value = chr(int(value))
-                piece = convert(
-                    piece,
-                    [
-                        _text(value)
-                        if piece[-1] in "sc"
-                        else str(_number(value) if piece[-1] in "feEgG" else int(_number(value)))
-                    ],
-                )
-            elif index % 2:
-                piece = "%"
+            if index % 2:
+                piece = convert(piece, [] if piece == "%%" else [_as_argument(values.pop(0), piece[-1])])
             output += piece
             self.machine.allow_size(len(output))
         return output
+
+
+def _as_argument(value: Any, letter: str) -> str:
+    if letter in "sc":
+        return chr(int(value)) if letter == "c" and isinstance(value, float) else _text(value)
+    return str(_number(value) if letter in "feEgG" else int(_number(value)))
 
 
 def _on_text(name: str, texts: list[str]) -> Any:

@@ -12,8 +12,15 @@ from gapscan.evaluate.values import HOLE
 from gapscan.evaluate.world import Process, Program, Status
 
 _LONG = {
-    "raw-output": "r", "join-output": "j", "compact-output": "c", "null-input": "n", "exit-status": "e",
-    "slurp": "s", "raw-input": "R", "sort-keys": "S", "monochrome-output": "M",
+    "raw-output": "r",
+    "join-output": "j",
+    "compact-output": "c",
+    "null-input": "n",
+    "exit-status": "e",
+    "slurp": "s",
+    "raw-input": "R",
+    "sort-keys": "S",
+    "monochrome-output": "M",
 }
 _FAILURE = 5
 
@@ -47,7 +54,7 @@ def _run(machine: Machine, process: Process) -> Status:
         if HOLE in text:
             raise UnmodelledError from None
         process.stderr.write(f"jq: error: {HOLE}\n")
-        return _FAILURE
+        return _FAILURE if machine.decide("jq's status for input that is not JSON depends on its version", "jq") else 2
     return status if found else 2
 
 

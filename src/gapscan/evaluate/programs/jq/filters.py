@@ -194,10 +194,14 @@ def _call(scope: Scope, value: Json, name: str, arguments: list[Filter]) -> Resu
             if name == "join" and isinstance(value, list | dict) and isinstance(given[0], str):
                 scope.machine.allow_size(len(value) * len(given[0]))
             yield values.FUNCTIONS[key](value, *given)
+    elif key == ("del", 1):
+        yield values.without_path(value, _path(scope, value, arguments[0]))
+    elif name in ("now", "todate", "todateiso8601", "strftime"):
+        yield HOLE
     elif key == ("limit", 2):
         for count in scope.run(arguments[0], value):
             yield from islice(scope.run(arguments[1], value), int(values.expect("number", count)))
-    elif name in ("test", "capture", "scan", "splits", "sub", "gsub") and arguments:
+    elif name in ("test", "match", "capture", "scan", "splits", "sub", "gsub") and arguments:
         yield from _regex_call(scope, value, name, arguments)
     elif name == "error":
         raise FilterError(next(scope.run(arguments[0], value), None) if arguments else value)
@@ -246,7 +250,16 @@ def _matches(pattern: Pattern, name: str, text: str, *, every: bool) -> list[Jso
     found = pattern.find_all(text)
     if name == "scan":
         return [list(match.groups()) or match[0] for match in found]
-    return [match.groupdict() for match in found[: None if every else 1]]
+    return [match.groupdict() if name == "capture" else _described(match) for match in found[: None if every else 1]]
+
+
+def _described(match: Match) -> Json:
+    def group(index: int) -> dict[str, Json]:
+        return {"offset": match.start(index), "length": len(match[index] or ""), "string": match[index]}
+
+    names = {index: name for name, index in match.re.groupindex.items()}
+    captures = [group(index) | {"name": names.get(index)} for index in range(1, len(match.groups()) + 1)]
+    return group(0) | {"captures": captures}
 
 
 _KINDS: dict[str, Callable[..., Results]] = {

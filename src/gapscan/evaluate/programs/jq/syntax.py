@@ -94,7 +94,8 @@ class _Parser:
         return self.take()
 
     def _definition(self) -> Filter:
-        name, parameters = self.take(), []
+        name = self.take()
+        parameters: list[str] = []
         while self.accept(";" if parameters else "("):
             parameters.append(self.take())
         if parameters:
@@ -193,7 +194,7 @@ class _Parser:
             key = (
                 self._string() if token == '"' else self.until(")") if token == "(" else ("constant", token.lstrip("$"))
             )
-            value = ("variable", token) if token[0] == "$" else ("index", IDENTITY, key)
+            value: Filter = ("variable", token) if token[0] == "$" else ("index", IDENTITY, key)
             if self.accept(":"):
                 key, value = value if token[0] == "$" else key, self.expression(_NO_COMMA)
                 while self.accept("|"):

@@ -105,6 +105,14 @@ def with_path(value: Json, path: list[Json], new: Json) -> Json:
     return [changed if position == path[0] else child for position, child in enumerate(value)]
 
 
+def without_path(value: Json, path: list[Json]) -> Json:
+    if not path or not isinstance(value, dict):
+        raise UnmodelledError
+    if path[1:] and value.get(path[0]) is not None:
+        return value | {path[0]: without_path(value[path[0]], path[1:])}
+    return {key: child for key, child in value.items() if [key] != path}
+
+
 def operate(sign: str, left: Json, right: Json) -> Json:
     kinds = {type_of(left), type_of(right)}
     if sign in _COMPARISONS:
@@ -121,18 +129,22 @@ def operate(sign: str, left: Json, right: Json) -> Json:
         return [child for child in left if child not in right]
     if sign == "/" and kinds == {"string"}:
         return _split(left, right)
-    raise UnmodelledError if sign == "*" else FilterError
+    raise UnmodelledError if sign == "*" or HOLE in (left, right) else FilterError
 
 
-_COMPARISONS = dict(
-    zip(
-        ("==", "!=", "<", "<=", ">", ">="),
-        operator.attrgetter("eq", "ne", "lt", "le", "gt", "ge")(operator),
-        strict=True,
-    )
-)
+_COMPARISONS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
     "%": lambda left, right: math.fmod(int(left), int(right)),
 }
 
