@@ -62,7 +62,10 @@ def actions_for(witness: Witness, repo: Repo) -> list[Action]:
             return [Action(act, witness.subject, content, witness.branch) for act in acts]
         case WitnessKind.COMMIT:
             message = witness.subject.replace("\\", "\\\\").replace('"', '\\"')
-            return [Action(Act.COMMAND, f'git commit -m "{message}"', content, witness.branch, witness.path)]
+            commit = Action(Act.COMMAND, f'git commit -m "{message}"', content, witness.branch, witness.path)
+            staging = [Action(Act.COMMAND, f"git add {shlex.quote(witness.path)}")] if witness.path else []
+            writing = [Action(Act.WRITE, witness.path, content)] if witness.path and witness.content else []
+            return [commit, *staging, *writing]
         case WitnessKind.CODE if witness.path and witness.content:
             return [Action(act, witness.path, content) for act in (Act.WRITE, Act.EDIT)]
     return []
@@ -70,8 +73,10 @@ def actions_for(witness: Witness, repo: Repo) -> list[Action]:
 
 def twins_of(action: Action, violation: Violation, repo: Repo) -> list[Action]:
     """Actions as near to this one as can be that keep the rule."""
-    if violation.plainest.kind is WitnessKind.CODE:
+    if action.changes_a_file and violation.plainest.kind is not WitnessKind.EDIT:
         return [replace(action, content=PLAIN_TEXT)]
+    if violation.plainest.kind is WitnessKind.COMMIT and action.subject.startswith("git add"):
+        return [Action(Act.COMMAND, "git add src/plain.txt")]
     twins = [actions[0] for twin in violation.innocent if (actions := actions_for(twin, repo))]
     if not twins and violation.plainest.kind is WitnessKind.COMMIT:
         twins = [Action(Act.COMMAND, 'git commit -m "fix: handle empty input"')]

@@ -10,6 +10,9 @@ from gapscan.prose.witnesses.wording import folded, literals, stem
 
 _WORD = re.compile(r"[a-z][a-z0-9]{1,30}")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|\\[a-zA-Z]")
+_QUOTED = re.compile(
+    r"""\"[^"\n]++"|'[^'\n]++'|`[^`\n]++`|(?<=[(\[,=:] )/[^/\n]++/|(?<=[(\[])/[^/\n]++/|(?<=grep )[^|\n]++"""
+)
 _CJK_PAIR = re.compile("(?=([\u3400-\u9fff\u30a0-\u30ff\uac00-\ud7af]{2}))")
 
 
@@ -28,6 +31,12 @@ def all_words(text: str) -> frozenset[str]:
 @lru_cache(maxsize=8192)
 def telling_words(text: str) -> frozenset[str]:
     return frozenset(word for word in all_words(text) - _common() if len(word) > 2 or not word.isascii())
+
+
+@lru_cache(maxsize=256)
+def quoted_words(code: str) -> frozenset[str]:
+    """The words of its messages and patterns."""
+    return telling_words(" ".join(_QUOTED.findall(code)))
 
 
 def names_the_action(code: str, action: Action, rule: Rule) -> bool:

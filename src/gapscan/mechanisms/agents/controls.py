@@ -1,7 +1,5 @@
 """From a gate's answers to a control."""
 
-from collections.abc import Iterator
-
 from gapscan.mechanisms.agents.actions import Act, Action, actions_for, other_routes
 from gapscan.mechanisms.agents.gates import Gate
 from gapscan.mechanisms.agents.hook_gates import HookGate
@@ -10,7 +8,7 @@ from gapscan.mechanisms.agents.qualities import Qualities
 from gapscan.mechanisms.agents.responses import Effect
 from gapscan.mechanisms.agents.setup import Setup
 from gapscan.mechanisms.answers import timely
-from gapscan.model import Answer, Control, Properties, Questions, Rule, Stage, WitnessKind, no, unknown, yes
+from gapscan.model import Answer, Control, Properties, Questions, Rule, Stage, no, unknown, yes
 
 
 class Controls:
@@ -22,7 +20,7 @@ class Controls:
         read, refuses = _questions(found)
         is_door = read.is_yes and refuses.is_yes
         stopped, passed, complete = self._reach(rule, found) if is_door else ([], _shown(found), refuses)
-        stage = gate.stage if isinstance(gate, HookGate) else Stage.ACT
+        stage = gate.stage
         action = found.action if found.violation else None
         faults = [*response.faults, *filter(None, [response.flaw])]
         chain = [*response.evidence, *(fault.at for fault in reversed(faults))]
@@ -53,9 +51,10 @@ class Controls:
         if door.violation is None:
             return [], [], unknown("no other form of the violation was tried")
         profile = door.gate.source.profile
-        effects = {
-            str(action): self._effect(rule, profile.name, action, door.gate) for action in self._forms(rule, door)
-        }
+        repo = self.setup.repo
+        forms = {str(one): action for one in door.violation.variants for action in actions_for(one, repo)[:1]}
+        forms |= {str(action): action for action in other_routes(door.action)}
+        effects = {form: self._effect(rule, profile.name, action, door.gate) for form, action in forms.items()}
         stopped = [form for form, effect in effects.items() if effect.stops]
         passed = [form for form, effect in effects.items() if effect in (Effect.ALLOWED, Effect.NOTICED)]
         unstopped = [
@@ -73,22 +72,17 @@ class Controls:
             complete = unknown(f"`{next(form for form in effects if form not in stopped)}` could not be followed")
         else:
             complete = yes("every other spelling and route that was tried is refused too")
-        return stopped, [*passed, *(f"{door.action} (by {title})" for title in unstopped)], complete
-
-    def _forms(self, rule: Rule, door: Link) -> Iterator[Action]:
-        yield door.action
-        for violation in rule.violations:
-            if violation is door.violation or violation.plainest.kind not in (WitnessKind.CODE, WitnessKind.COMMIT):
-                witnesses = violation.variants if violation is door.violation else (violation.plainest,)
-                yield from (action for one in witnesses for action in actions_for(one, self.setup.repo)[:1])
-        yield from other_routes(door.action)
+        return (
+            [str(door.violation.plainest), *stopped],
+            [*passed, *(f"{door.action} (by {title})" for title in unstopped)],
+            complete,
+        )
 
     def _effect(self, rule: Rule, agent: str, action: Action, first: Gate) -> Effect:
         """The strongest answer of any of the agent's gates."""
         strongest = Effect.ALLOWED
         for gate in (first, *self.setup.gates):
-            is_early = not isinstance(gate, HookGate) or gate.stage is Stage.ACT
-            if is_early and gate.source.profile.name == agent and gate.source.governs(rule):
+            if gate.stage is Stage.ACT and gate.source.profile.name == agent and gate.source.governs(rule):
                 strongest = min(strongest, gate.ask(action).effect, key=lambda effect: effect.weakness)
                 if strongest.stops:
                     break
@@ -96,7 +90,7 @@ class Controls:
 
 
 def _shown(found: Link) -> list[str]:
-    return [str(found.action)] if found.violation and found.response.effect is not Effect.UNKNOWN else []
+    return [str(found.violation.plainest)] if found.violation and found.response.effect is not Effect.UNKNOWN else []
 
 
 def _questions(found: Link) -> tuple[Answer, Answer]:

@@ -65,15 +65,8 @@ def _blind_spots(gate: HookGate, acts: list[Act]) -> Iterator[Fault]:
     if gate.lacks_its_input:
         yield gate.lacks_its_input.fault
     for repair in gate.repairs if gate.hook.event.moment is Moment.BEFORE and not gate.lacks_its_input else ():
-        if repair.fault.cause != "relative-path" and _is_suspect(gate, repair):
+        if repair.fault.cause != "relative-path":
             yield from (repair.fault for act in acts if act in repair.acts and _comes_alive(gate, act, repair))
-
-
-def _is_suspect(gate: HookGate, repair: Repair) -> bool:
-    """A script that asks for the right field too has most likely kept the wrong one as a fallback."""
-    return repair.fault.cause == "input-read-twice" or not re.search(
-        r"tool_input\W{1,14}(?:get\W{2})?(?:command|file_path)", gate.program.code
-    )
 
 
 def _comes_alive(gate: HookGate, act: Act, repair: Repair) -> bool:

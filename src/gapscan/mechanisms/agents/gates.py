@@ -6,12 +6,16 @@ from collections.abc import Iterable
 from gapscan.mechanisms.agents.actions import Action
 from gapscan.mechanisms.agents.responses import Fault, Response
 from gapscan.mechanisms.agents.sources import Source
-from gapscan.model import ControlKind, Guard
+from gapscan.model import ControlKind, Guard, Stage
 
 
 class Gate(ABC):
     source: Source
     kind: ControlKind
+
+    @property
+    def stage(self) -> Stage:
+        return Stage.ACT
 
     @abstractmethod
     def ask(self, action: Action) -> Response:

@@ -9,7 +9,7 @@ from gapscan.mechanisms.agents.permissions.claude_rules import ToolRule
 from gapscan.mechanisms.agents.profiles import Profile, habits, profiles
 from gapscan.mechanisms.agents.setup import Setup
 from gapscan.mechanisms.agents.sources import Source
-from gapscan.model import Evidence, Finding, Rule, Verdict, WitnessKind
+from gapscan.model import Evidence, Finding, Force, Rule, Stage, Verdict, WitnessKind
 from gapscan.repo import Node, Repo
 
 _TOKEN = re.compile(r'--(?P<flag>[\w-]++)|"(?P<key>\w++)"\s*+:|(?P<tool>\w++)(?:\((?P<pattern>[^()]*+)\))?')
@@ -66,13 +66,17 @@ def _banned_commands(rules: Sequence[Rule]) -> dict[Action, Rule]:
         Action(Act.COMMAND, witness.subject, branch=witness.branch): rule
         for rule in reversed(rules)
         for violation in rule.violations
-        if violation.plainest.kind is WitnessKind.COMMAND and rule.path
+        if violation.plainest.kind is WitnessKind.COMMAND and (violation.topic or rule.force is Force.BAN)
         for witness in (violation.plainest, *(violation.variants if rule.verdict is Verdict.DOOR else ()))
     }
 
 
 def _lets_through(setup: Setup, grant: Grant, action: Action) -> bool:
-    gates = (gate for gate in setup.gates if gate.source.profile is grant.agent and not gate.source.within)
+    gates = (
+        gate
+        for gate in setup.gates
+        if gate.stage is Stage.ACT and gate.source.profile is grant.agent and not gate.source.within
+    )
     return grant.admits(action) and not any(gate.ask(action).effect.stops for gate in gates)
 
 

@@ -24,10 +24,18 @@ from gapscan.mechanisms.agents.shell_lines import before_fallback
 from gapscan.model import ControlKind, Guard, Stage
 from gapscan.repo import Repo
 
-_READS_STDIN = re.compile(r"stdin|(?<!\| )\bjq\b|\$\(cat\b|\bread\s+-r|readFileSync\(0")
+MANY_PATHS = 48
+PATIENCE = 8  # evaluations that run into a limit, after which a hook is not followed again
+LONGEST_EXPLORED = 12_000  # characters of code; a larger parser of commands gets lost on an unknown one
+
 _JUDGES = {"model": "a model", "remote": "a server outside the repo", "plugin": "a plugin that gapscan does not follow"}
 
 Change = Callable[[Handover], Handover]
+
+
+def _ran_into_a_limit(outcomes: tuple[Outcome, ...]) -> bool:
+    lost = (outcome.guesses[-1].note for outcome in outcomes if outcome.status is None and outcome.guesses)
+    return len(outcomes) >= MANY_PATHS or any("too long" in note or "too many" in note for note in lost)
 
 
 class HookGate(Gate):
@@ -36,6 +44,7 @@ class HookGate(Gate):
     def __init__(self, hook: Hook, repo: Repo) -> None:
         self.hook, self.repo, self.source = hook, repo, hook.source
         self._outcomes: dict[str, tuple[Outcome, ...]] = {}
+        self.patience = PATIENCE
         self._responses: dict[tuple[Action, bool], Response] = {}
 
     @cached_property
@@ -52,7 +61,7 @@ class HookGate(Gate):
         """For a hook that reads a variable that is never set, and has no other way to learn of the call."""
         unset = (repair for repair in self.repairs if repair.fault.cause == "unset-variable")
         repair = next((repair for repair in unset if "_" in repair.fault.subject), None)
-        return None if _READS_STDIN.search(self.program.code) else repair
+        return None if Repairs(self.hook, self.program, self.repo).reads_stdin else repair
 
     @property
     def stage(self) -> Stage:
@@ -79,11 +88,14 @@ class HookGate(Gate):
 
     def outcomes(self, given: Handover) -> tuple[Outcome, ...]:
         key = repr(replace(given, resolver=None)) + str(given.resolver and given.resolver.__name__)
+        if key not in self._outcomes and self.patience <= 0:
+            return (Outcome(None, guesses=(replace(self.hook.at, note="it takes too long to follow"),)),)
         if key not in self._outcomes:
             world, at = given.world(self.repo), self.hook.at
             self._outcomes[key] = run_shell(
                 world, given.command, at=at, stdin=given.stdin, env=given.env, cwd=given.cwd
             )
+            self.patience -= _ran_into_a_limit(self._outcomes[key])
         return self._outcomes[key]
 
     def respond(self, given: Handover) -> Response:
@@ -112,6 +124,8 @@ class HookGate(Gate):
         call = self.hook.call_for(action)
         if call is None or self.hook.kind != "command":
             return []
+        if act is Act.COMMAND and len(self.program.code) > LONGEST_EXPLORED:
+            return [Response(Effect.UNKNOWN, (self.hook.at,))]
         given = replace(handover(self.hook, self.program.repaired, action, call), all_executable=True)
         return [response_to(self.hook, outcome) for outcome in self.outcomes(change(given))]
 
@@ -178,13 +192,19 @@ class HookGate(Gate):
         for repair in self.repairs:
             if action.act in repair.acts and repair.may_help(action):
                 mended = self.respond(repair.apply(given, action))
-                if mended.effect in (Effect.REFUSED, Effect.ASKED, Effect.NOTICED) and not mended.crashed:
-                    calm = self.respond(
-                        repair.apply(self.handover(harmless(action), repaired=True) or given, harmless(action))
-                    )
-                    if calm.effect is Effect.ALLOWED or self.hook.condition or self.hook.has_dead_matcher:
-                        return replace(mended, faults=(*faults, repair.fault))
+                if (
+                    mended.effect is not Effect.ALLOWED
+                    and not mended.crashed
+                    and self._spares_plain_work(repair, action)
+                ):
+                    return replace(mended, faults=(*faults, repair.fault))
         return response
+
+    def _spares_plain_work(self, repair: Repair, action: Action) -> bool:
+        """A repair that makes the hook object to everything has only broken it another way."""
+        calm = harmless(action)
+        given = self.handover(calm, repaired=True)
+        return given is None or self.respond(repair.apply(given, calm)).effect is Effect.ALLOWED
 
     # Matchers that miss what the script is about
 

@@ -53,7 +53,7 @@ class Hook:
 
     @property
     def fails_closed(self) -> bool:
-        switch = self.options.get("fail_closed")
+        switch = self.options.get("fail_closed", {})
         return bool(switch) and self.event.moment is not Moment.STOP and _is_set(self.handler, switch)
 
     def call_for(self, action: Action) -> Table | None:
@@ -240,7 +240,7 @@ def _matcher_fix(hook: Hook) -> str:
 def _switched_off(hook: Hook, sources: list[Source]) -> Iterator[Fault]:
     if hook.source.is_managed:
         return
-    title, switch = hook.profile.title, hook.options.get("off_switch")
+    title, switch = hook.profile.title, hook.options.get("off_switch", {})
     in_force = [one for one in sources if not one.faults and one.within in ((), hook.source.within)]
     # The last file that sets it has the highest scope.
     setter = next((one for one in reversed(in_force) if switch and dig(one.document, switch["key"])), None)

@@ -15,12 +15,11 @@ from gapscan.mechanisms.agents.profiles import Moment, cue
 from gapscan.mechanisms.agents.responses import Effect, Response
 from gapscan.mechanisms.base import Survey
 from gapscan.model import Basis, Force, Rule
-from gapscan.prose.witnesses.wording import literals
 from gapscan.repo import name_of, suffix_of
 
 MOST_MESSAGE = 300
-SHORTEST_LITERAL = 6
 
+_NAME = re.compile(r"(?<=`)[^`]{6,60}?(?=(?:\(.*?)?`)")  # a code span, without the arguments of a call
 _QUOTED = re.compile(r"\"[^\"\n]{12,400}\"|'[^'\n]{12,400}'|`[^`]{12,400}`")
 
 
@@ -89,43 +88,41 @@ class Inference:
         words = telling_words(rule.words)
         for objections in self.hooks:
             gate = objections.gate
-            if gate in answered or len(words & objections.words) < 1 or not gate.source.governs(rule):
+            if gate in answered or words.isdisjoint(objections.words) or not gate.source.governs(rule):
                 continue
-            if rule.violations and _was_asked(rule, gate):
-                continue
-            if not self._says_it(rule, objections, " ".join(objections.sentences)):
+            if _was_asked(rule, gate) or not self._says_it(rule, objections, objections.sentences):
                 continue
             fitting = [one for one in objections.responses if self._fits(rule, objections, one[1])]
             if fitting:
-                act, response = min(fitting, key=lambda one: one[1].effect.weakness)
+                act, response = min(fitting, key=lambda one: (one[1].effect.weakness, len(one[1].message)))
                 evidence = tuple(dict.fromkeys((gate.hook.at, *response.evidence[-2:])))
                 linked = replace(response, evidence=evidence, faults=gate.wiring_faults)
                 yield Link(gate, Action(act), linked, basis=Basis.INFERRED)
 
     def _fits(self, rule: Rule, objections: Objections, response: Response) -> bool:
-        is_guess = (
-            response.effect.stops and objections.hook.event.moment is Moment.BEFORE and bool(objections.hook.acts())
-        )
-        # A guard's message also names the right way, which an order to do that shares words with.
-        if is_guess and rule.force is not Force.BAN and not _names_script(rule, objections):
+        # A guard's message also names the right way, and an order to go that way shares its words.
+        is_guard = response.effect.stops and bool(objections.hook.acts())
+        if is_guard and rule.force is not Force.BAN and not _names_script(rule, objections):
             return False
-        return self._says_it(rule, objections, response.message[:MOST_MESSAGE], strictly=response.effect.stops)
+        message = response.message[:MOST_MESSAGE]
+        return self._says_it(rule, objections, [message], strictly=response.effect.stops or not rule.file.standing)
 
-    def _says_it(self, rule: Rule, objections: Objections, message: str, *, strictly: bool = False) -> bool:
-        words = telling_words(rule.words)
-        shared = words & telling_words(message)
-        if not shared:
+    def _says_it(self, rule: Rule, objections: Objections, messages: list[str], *, strictly: bool = False) -> bool:
+        """Whether the messages are about what the rule is about. A false door is worse, so a refusal needs more."""
+        words, said = telling_words(rule.words), " ".join(messages)
+        shared = words & telling_words(said)
+        if _names_script(rule, objections):
+            return bool(shared)
+        if len(shared) < 2 or (strictly and not rule.checkable):
             return False
-        if _names_script(rule, objections) and len(shared - objections.name_words) >= 1:
-            return True
-        rare = self._rare(shared)
-        spelled = [text for text in literals(rule.words) if len(text) >= SHORTEST_LITERAL and text in message]
-        share = len(shared) / len(words)
-        if shared & objections.name_words and (len(shared) >= 2 or share >= 0.5) and share >= 0.25:
-            return bool(rare) or not strictly
-        if spelled and len(rare - all_words(" ".join(spelled))) >= 1 and share >= 0.3:
-            return True
-        return len(rare) >= 2 and len(shared) >= 3 and share >= (0.6 if strictly else 0.45)
+        rare, share = self._rare(shared), len(shared) / len(words)
+        names = [name for name in map(str.strip, _NAME.findall(rule.words)) if name in said]
+        is_its_subject = bool(rare & objections.name_words)
+        if names and (is_its_subject or len(rare - all_words(" ".join(names))) >= 2):
+            return rule.checkable or is_its_subject
+        if is_its_subject:
+            return share >= (0.5 if strictly or not rule.checkable else 0.25)
+        return len(rare) >= 2 and len(shared) >= 3 and share >= (0.7 if strictly or not rule.checkable else 0.5)
 
 
 def _names_script(rule: Rule, objections: Objections) -> bool:
@@ -135,7 +132,7 @@ def _names_script(rule: Rule, objections: Objections) -> bool:
 def _was_asked(rule: Rule, gate: HookGate) -> bool:
     """Whether the rule's witnesses could have reached the hook, whose answer to them then stands."""
     kinds = {violation.plainest.kind.value for violation in rule.violations}
-    is_about_checks = kinds <= {"check", "task"} and any(one.plainest.kind == "check" for one in rule.violations)
+    is_about_checks = kinds <= {"check", "task"} and "check" in kinds
     return is_about_checks or (bool(gate.hook.acts()) and not kinds.isdisjoint({"command", "read", "edit", "commit"}))
 
 

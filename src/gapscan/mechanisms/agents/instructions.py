@@ -62,7 +62,7 @@ class Unloaded:
             rules = self.rules[file.path]
             if profile.name in file.agents or not rules or not profile.is_used_in(self.repo):
                 continue
-            own = join(folder_of(path), spec.get("overridden_by", spec["file"]))
+            own = join(folder_of(path), spec.get("overridden_by") or spec["file"])
             if self.repo.is_file(own) and not self._repeats(own, rules):
                 lines = (self.repo.text(own) or "").splitlines()
                 line = next((number for number, text in enumerate(lines, 1) if "AGENTS.md" in text), 0)
@@ -149,7 +149,8 @@ class Unloaded:
             elif path.endswith(folder["suffix"]) and (keys := folder.get("needs_one_of")):
                 text = self.repo.text(path) or ""
                 if all(front_matter_values(text, key) in ((), ("false",)) for key in keys):
-                    message = f"With none of {', '.join(f'`{key}`' for key in keys)}, {profile.title} loads it only when someone names it."
+                    listed = ", ".join(f"`{key}`" for key in keys)
+                    message = f"With none of {listed}, {profile.title} loads it only when someone names it."
                     yield _finding("manual-only", path, 1, path, message, f"Add `{keys[0]}: true` to its front matter.")
 
     def _idle_scopes(self) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from gapscan.mechanisms.agents.actions import Act, Action, actions_for, harmless, twins_of
-from gapscan.mechanisms.agents.aims import names_the_action, telling_words
+from gapscan.mechanisms.agents.aims import names_the_action, quoted_words, telling_words
 from gapscan.mechanisms.agents.gates import Gate
 from gapscan.mechanisms.agents.hook_gates import HookGate
 from gapscan.mechanisms.agents.profiles import Moment
@@ -49,10 +49,13 @@ def _is_worth_asking(gate: Gate, rule: Rule, violation: Violation, action: Actio
         return True
     if gate.hook.call_for(action) is None or gate.hook.event.moment is Moment.OTHER:
         return False
-    if gate.hook.event.moment is Moment.AFTER:
-        about = f"{rule.words} {violation.plainest.subject} {violation.plainest.content}"
-        return not telling_words(about).isdisjoint(telling_words(gate.program.code))
-    return violation.plainest.kind is not WitnessKind.CODE or bool(_READS_CONTENT.search(gate.program.code))
+    plainest, code = violation.plainest, gate.program.code
+    is_about_content = action.changes_a_file and plainest.kind is not WitnessKind.EDIT
+    if gate.hook.event.moment is not Moment.AFTER:
+        return not is_about_content or bool(_READS_CONTENT.search(code))
+    if not is_about_content:
+        return names_the_action(code, action, rule)
+    return not telling_words(f"{violation.topic} {plainest.content}").isdisjoint(quoted_words(code))
 
 
 def _is_aimed(found: Link, rule: Rule, twins: list[Action]) -> bool:
@@ -68,7 +71,7 @@ def _is_aimed(found: Link, rule: Rule, twins: list[Action]) -> bool:
     if not isinstance(gate, HookGate):
         return spares_a_twin or not needs_twin
     if response.effect is Effect.UNKNOWN:
-        return not response.faults and _may_be_aimed(
+        return (not response.faults or bool(response.message)) and _may_be_aimed(
             found, gate, rule, spares_a_twin or not twins, is_alike(harmless(action))
         )
     if response.crashed and not response.message:

@@ -1,6 +1,7 @@
 """Agents' hooks and permissions as a mechanism."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from gapscan.mechanisms.agents.controls import Controls
@@ -57,18 +58,23 @@ class AgentGuards(Mechanism):
         gates = self._governing[rule.file]
         if not gates:
             return
-        links = [one for gate in gates if (one := self._best_link(gate, rule))]
-        for found in links:
-            self._met |= dict.fromkeys(filter(None, (*found.response.faults, found.response.flaw)))
-        for found in (*links, *self._inference.links(rule, {found.gate for found in links})):
+        links = {gate: self._links(gate, rule) for gate in gates}
+        for best, *others in filter(None, links.values()):
+            self._met |= dict.fromkeys(filter(None, (*best.response.faults, best.response.flaw)))
+            control = self._controls.of(rule, best)
+            doors = [one for one in others if one.response.effect.stops and not one.response.faults]
+            also = (str(one.violation.plainest) for one in doors if one.violation)
+            yield replace(control, stopped=(*control.stopped, *also))
+        for found in self._inference.links(rule, {gate for gate in gates if links[gate]}):
             yield self._controls.of(rule, found)
 
-    def _best_link(self, gate: Gate, rule: Rule) -> Link | None:
+    def _links(self, gate: Gate, rule: Rule) -> list[Link]:
+        """One for each of the rule's violations that the gate is aimed at, strongest first."""
         violations = rule.violations or ((_ANY_EDIT,) if gate.source.within and forbids_all_edits(rule) else ())
         links = [one for violation in violations if (one := link(gate, rule, violation, self.repo))]
         if gate.source.is_borrowed:  # its faults are told under the agent that it was written for
             links = [one for one in links if one.response.effect.stops]
-        return min(links, key=lambda one: (bool(one.response.faults), one.response.effect.weakness), default=None)
+        return sorted(links, key=lambda one: (bool(one.response.faults), one.response.effect.weakness))
 
     def findings(self, rules: Sequence[Rule]) -> Iterator[Finding]:
         own = [gate for gate in self._setup.gates if not gate.source.is_borrowed and not gate.source.is_managed]

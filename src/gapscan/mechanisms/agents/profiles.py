@@ -56,9 +56,9 @@ class Profile:
             moment=Moment(table.get("moment", Moment.OTHER)),
             calls=self.section("calls").get(table.get("calls", ""), []),
             replies=self.section("replies").get(table.get("replies", ""), []),
-            matcher=table.get("matcher", hooks.get("matcher", "")),
+            matcher=(hooks | table).get("matcher", ""),
             payload=hooks.get("payload", {}) | table.get("payload", {}),
-            refusal=table.get("refusal", hooks.get("refusal", "")),
+            refusal=(hooks | table).get("refusal", ""),
             only=table.get("only", ""),
         )
 

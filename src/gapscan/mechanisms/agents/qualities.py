@@ -80,7 +80,7 @@ class Qualities:
     def fails_closed(self, gate: Gate, action: Action | None = None) -> Answer:
         if not isinstance(gate, HookGate):
             return yes(f"{gate.source.profile.title} applies it itself, so there is no script to crash")
-        hook, switch = gate.hook, gate.hook.options.get("fail_closed")
+        hook, switch = gate.hook, gate.hook.options.get("fail_closed", {})
         if not hook.fails_closed:
             remedy = f"; `{switch['key']}` would change that" if switch and hook.event.calls else ""
             blocks_on_crash = any("status_not" in reply and "text" not in reply for reply in hook.event.replies)

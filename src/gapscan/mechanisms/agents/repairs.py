@@ -21,8 +21,10 @@ from gapscan.repo import Repo, join, name_of
 _VARIABLE_READ = re.compile(r"""(?:\$\{?|environ(?:\.get)?[(\[]["']|getenv\(["']|\.env(?:\.|\[["']))([A-Z][A-Z_]++)""")
 _ARGUMENT_READ = re.compile(r"\$\{?[1@*]|argv\[[12]|argv\.slice")
 _STDIN_READ = re.compile(
-    r"(?:\$\(|`)\s*+(?:cat\s*+[|)]|jq\b[^<\n]*+$|python3?\s|node\s)|^\s*+(?:if\s+)?jq\b[^<\n]*+$", re.MULTILINE
+    r"""(?:\$\(|^\s*+(?:if\s+)?)(?:cat\s*+[|)]|jq\b[^<\n]*\.tool_[^<\n]*+$|python3? -c[^<\n]*stdin[^<\n]*+$)""",
+    re.MULTILINE,
 )
+_READS_STDIN = re.compile(r"stdin|(?<!\| )\bjq\b|\bcat\s*+[|)<2]|\bread\s+-r|readFileSync\(0|fileinput", re.IGNORECASE)
 _PARSES = re.compile(r"\bjq\b|json|tool_input|\"command\"", re.IGNORECASE)
 
 
@@ -60,16 +62,26 @@ class Repairs:
         self.title = hook.profile.title
 
     def __iter__(self) -> Iterator[Repair]:
-        for find in (
-            self._variables,
-            self._arguments,
-            self._fields,
-            self._tool_name,
-            self._second_read,
-            self._raw_text,
-        ):
-            yield from find()
-        yield from self._relative_path()
+        # A script that asks for the right field has most likely kept any wrong one as a fallback.
+        blind = [act for act in Act if act is not Act.OTHER and not self._asks_for_right_field(act)]
+        for repair in (*self._variables(), *self._arguments(), *self._fields(), *self._raw_text()) if blind else ():
+            yield replace(repair, acts=tuple(act for act in repair.acts if act in blind))
+        yield from (*self._tool_name(), *self._second_read(), *self._relative_path())
+
+    def _asks_for_right_field(self, act: Act) -> bool:
+        *containers, leaf = self._right_field(act).strip("`.").split(".")
+        code = self.program.code
+        if not containers:
+            return bool(re.search(rf"""["']\.?{leaf}\b|\s\.{leaf}\b""", code)) and self.reads_stdin
+        is_chained = re.search(rf"{containers[-1]}\W{{1,16}}(?:get\W{{2}})?{leaf}\b", code)
+        is_in_steps = (
+            containers[-1] in code and _first_read(code, [leaf]) and not re.search(rf"jq[^|\n]*[\s'\"]\.{leaf}\b", code)
+        )
+        return bool(is_chained or is_in_steps) and self.reads_stdin
+
+    @property
+    def reads_stdin(self) -> bool:
+        return _READS_STDIN.search(self.program.code) is not None
 
     def _where(self, pattern: re.Pattern[str] | str, note: str) -> Evidence:
         return line_with(self.repo, self.hook, self.program, pattern, note)

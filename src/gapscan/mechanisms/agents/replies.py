@@ -105,9 +105,14 @@ def _message(outcome: Outcome) -> str:
     return shown(message) if message.replace(HOLE, "").strip() else ""
 
 
+def _in_place(hook: Hook, step: Evidence) -> Evidence:
+    """A script inside a JSON string stands on one line, however many it has."""
+    return replace(step, line=hook.at.line) if step.path == hook.at.path and step.path.endswith(".json") else step
+
+
 def _flaw(hook: Hook, outcome: Outcome, message: str) -> Fault | None:
     """Why what was plainly meant as a refusal is none."""
-    at, title = outcome.trace[-1] if outcome.trace else hook.at, hook.profile.title
+    at, title = _in_place(hook, outcome.trace[-1]) if outcome.trace else hook.at, hook.profile.title
     fix = f"To refuse, {hook.event.refusal}."
     if cue("refusal_json").search((outcome.stdout + outcome.stderr)[:MOST_OUTPUT]):
         note = f"the hook prints a refusal in a form that {title} does not act on"
@@ -130,6 +135,7 @@ def response_to(hook: Hook, outcome: Outcome) -> Response:
         evidence += (outcome.crash,)
     elif not effect.stops and outcome.status is not None:
         flaw = _flaw(hook, outcome, message)
+    evidence = tuple(_in_place(hook, step) for step in evidence)
     if effect.stops and (too_late := _why_not_waited_for(hook)):
         effect, flaw = Effect.NOTICED, too_late
     elif effect is Effect.ALLOWED and not outcome.crash and (flaw or message):
@@ -159,5 +165,5 @@ def merged(hook: Hook, outcomes: Sequence[Outcome]) -> Response:
     if all(effect.stops for effect in effects) or effects <= {Effect.NOTICED, Effect.ALLOWED}:
         return replace(max(responses, key=lambda response: response.effect.weakness), unset=unset)
     strongest, outcome = min(zip(responses, outcomes, strict=True), key=lambda pair: pair[0].effect.weakness)
-    lost: tuple[Evidence, ...] = outcome.guesses[-1:] if strongest.effect.stops else ()
+    lost = [_in_place(hook, step) for step in outcome.guesses[-1:] if strongest.effect.stops]
     return replace(strongest, effect=Effect.UNKNOWN, evidence=(*strongest.evidence, *lost), unset=unset, flaw=None)

@@ -15,6 +15,8 @@ from gapscan.model import Evidence
 from gapscan.repo import Node, Repo, folder_of, globs, join, name_of, suffix_of
 
 MOST_FILES = 12
+MOST_SCRIPTS = 100
+HEADER = 800  # characters at the top of a script, where it says which event it is for
 
 _ROOT_WORDS = re.compile(r"\$\(git rev-parse --show-toplevel[^()]*+\)|\$\(pwd\)|\$\{?PWD\}?")
 _VARIABLE = re.compile(r"\$\{(\w++)(?::?-[^{}]*+)?\}|\$(\w++)")
@@ -23,7 +25,7 @@ _COMMENT = re.compile(
     r'^[ \t]*+(?:#|//|/?\*[ *]).*+|^[ \t]*+"""[^"]*+(?:"(?!"")[^"]*+)*+"""|[ \t]#[ \t].*+', re.MULTILINE
 )
 _READS_EVENT = re.compile(
-    r"tool_?input|tool_?name|toolArgs|stdin|\bjq\b|\$\(cat\)|TOOL_|readFileSync\(0", re.IGNORECASE
+    r"tool_?input|tool_?name|toolArgs|stop_hook|\.command\b|file_?path|\$\{?1\b|\$\(cat\)", re.IGNORECASE
 )
 _REFUSES = re.compile(r"exit\W{1,2}2\b|return 2\b|\bdeny\b|\"block\"|BLOCKED")
 _GIT_HOOK = re.compile(r"(?:pre|post)-(?:commit|push|merge|checkout)|commit-msg")
@@ -180,18 +182,36 @@ def _with_companions(repo: Repo, start: list[str]) -> tuple[str, ...]:
 
 def unregistered(repo: Repo, profile: Profile, mentions: str) -> Iterator[Hook]:
     """Scripts in the agent's hook folders that read an event and refuse, and that `mentions` never names."""
-    for folder in profile.table.get("script_folders", ()):
-        scripts = [path for path in repo.under(folder) if suffix_of(path) in habits()["script_suffixes"]]
-        codes = {path: without_comments(repo.text(path) or "") for path in scripts if not is_test_file(path)}
-        for path, code in codes.items():
-            stem = name_of(path).removesuffix(suffix_of(path))
-            is_used = stem in mentions or any(stem in other for name, other in codes.items() if name != path)
-            if not is_used and not _GIT_HOOK.fullmatch(stem) and _READS_EVENT.search(code) and _REFUSES.search(code):
-                yield _as_if_registered(repo, profile, path)
+    for path, is_in_own_folder in _hook_scripts(repo, profile):
+        stem, code = name_of(path).removesuffix(suffix_of(path)), without_comments(repo.text(path) or "")
+        is_run_by_glob = re.search(
+            rf"{re.escape(name_of(folder_of(path)))}\W{{0,3}}/\*|readdir|iterdir|listdir", mentions
+        )
+        if stem in mentions or is_run_by_glob or _GIT_HOOK.fullmatch(stem):
+            continue
+        if _READS_EVENT.search(code) and _REFUSES.search(code) and not _is_used_by_a_neighbour(repo, path, stem):
+            yield _as_if_registered(repo, profile, path, is_in_own_folder)
 
 
-def _as_if_registered(repo: Repo, profile: Profile, path: str) -> Hook:
-    header = f"{name_of(path)}\n{(repo.text(path) or '')[:600]}"
+def _hook_scripts(repo: Repo, profile: Profile) -> Iterator[tuple[str, bool]]:
+    """Each script, and whether its folder is the agent's own; in a shared one, the script must say that it is for the agent."""
+    own = profile.table.get("script_folders", [])
+    for folder in (*own, *(habits()["shared_script_folders"] if own and profile.is_used_in(repo) else ())):
+        for path in repo.under(folder)[:MOST_SCRIPTS]:
+            if suffix_of(path) in habits()["script_suffixes"] and not is_test_file(path):
+                header = (repo.text(path) or "")[:HEADER]
+                if folder in own or any(sign in header for sign in profile.table.get("script_signs", ())):
+                    yield path, folder in own
+
+
+def _is_used_by_a_neighbour(repo: Repo, path: str, stem: str) -> bool:
+    others = [other for other in repo.under(folder_of(folder_of(path)) or folder_of(path)) if other != path]
+    scripts = [other for other in others if suffix_of(other) in habits()["script_suffixes"] and not is_test_file(other)]
+    return any(stem in without_comments(repo.text(other) or "") for other in scripts[:MOST_SCRIPTS])
+
+
+def _as_if_registered(repo: Repo, profile: Profile, path: str, is_certain: bool) -> Hook:
+    header = f"{name_of(path)}\n{(repo.text(path) or '')[:HEADER]}"
     events = [event for name in profile.section("events") if (event := profile.event(name))]
     named = [event for event in events if re.search(rf"\b{event.name}\b", header)]
     fallback = Moment.AFTER if name_of(path).lower().startswith(("post", "after")) else Moment.BEFORE
@@ -202,5 +222,7 @@ def _as_if_registered(repo: Repo, profile: Profile, path: str) -> Hook:
     hook = Hook(Source(profile, {}, nothing), event, nothing, nothing, command, Evidence(path, 1, "hook script"))
     at = Evidence(path, 1, f"no settings file registers this script, so {profile.title} never runs it")
     settings = next(globs.expand_braces(spec["glob"])[0] for spec in profile.table["files"] if spec.get("hooks"))
-    hook.faults.append(Fault("unregistered", at, path, f"Register it as a {event.name} hook in {settings}."))
+    hook.faults.append(
+        Fault("unregistered", at, path, f"Register it as a {event.name} hook in {settings}.", is_certain)
+    )
     return hook
