@@ -40,3 +40,15 @@ def really(tmp_path):
         return done.returncode, done.stdout
 
     return run
+
+
+@pytest.fixture
+def statuses(outcomes):
+    """The exit codes that a script, named by its file, can end with. None is a trail that was lost."""
+
+    def run(name, source, files=None, **options):
+        interpreter = "python3" if name.endswith(".py") else "node"
+        ended = outcomes({name: source, **(files or {})}, interpreter, name, **options)
+        return {one.status for one in ended}
+
+    return run

@@ -22,7 +22,7 @@ from gapscan.evaluate.javascript.objects import (
 from gapscan.evaluate.javascript.syntax import Syntax
 from gapscan.evaluate.machine import Budget, LostError, Machine
 from gapscan.evaluate.scripting.control import ExitError, ThrownError
-from gapscan.evaluate.scripting.host import Host
+from gapscan.evaluate.scripting.host import Host, contained
 from gapscan.evaluate.values import UNKNOWN
 from gapscan.evaluate.world import ROOT, Process, World
 from gapscan.repo import Node, Repo, folder_of, join
@@ -143,6 +143,7 @@ class _ConfigReader(Interpreter):
         return None if isinstance(result, Closure) else (self.document(result, place),)
 
 
+@contained()
 def _default_export(js: _ConfigReader, path: str) -> Node:
     absolute = js.find(join(ROOT, path))
     if absolute is None:

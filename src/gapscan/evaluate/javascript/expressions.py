@@ -26,6 +26,7 @@ from gapscan.evaluate.scripting.host import Host
 from gapscan.evaluate.values import UNKNOWN
 
 SHORT_CIRCUITS = ("&&", "||", "??")
+UNDECLARED = "this.undeclared"  # outside strict mode, the scope that takes assignments to undeclared names
 _SKIPPED = object()  # the rest of an optional chain, once it has met null
 
 Binder = Callable[[str, Value], None]
@@ -273,7 +274,7 @@ class Expressions(Runtime):
     # Assignment
 
     def set_variable(self, name: str, value: Value, scope: Scope) -> None:
-        holder = scope.holder(name)
+        holder = scope.holder(name) or self.look_up(UNDECLARED, scope)
         if holder is None:
             raise LostError(f"it assigns to `{name}`, which it never declared")
         if name in holder.constants:

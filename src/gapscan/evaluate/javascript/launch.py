@@ -9,7 +9,7 @@ from gapscan.evaluate.machine import LostError, Machine
 from gapscan.evaluate.programs import unmodelled
 from gapscan.evaluate.programs.starting import cannot_start
 from gapscan.evaluate.scripting.control import ExitError, ThrownError
-from gapscan.evaluate.scripting.host import Host
+from gapscan.evaluate.scripting.host import Host, contained
 from gapscan.evaluate.world import Process, Status
 
 _INLINE = ("-e", "--eval", "-p", "--print", "-pe")
@@ -28,6 +28,7 @@ def _split_options(argv: list[str]) -> tuple[dict[str, str], list[str]]:
     return options, rest
 
 
+@contained()
 def launch(machine: Machine, process: Process) -> Status:
     options, rest = _split_options(process.argv)
     if any(name in options for name in _NOT_A_RUN):

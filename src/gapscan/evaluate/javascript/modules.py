@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from gapscan.evaluate.javascript.events import Coroutine
+from gapscan.evaluate.javascript.expressions import UNDECLARED
 from gapscan.evaluate.javascript.functions import Functions
 from gapscan.evaluate.javascript.library import built_in_module, global_value, is_global
 from gapscan.evaluate.javascript.library.foreign import call_foreign
@@ -23,8 +24,7 @@ from gapscan.evaluate.javascript.objects import (
 from gapscan.evaluate.javascript.statements import Labels, Running
 from gapscan.evaluate.javascript.syntax import Body, Syntax, bound_names, program
 from gapscan.evaluate.machine import LostError
-from gapscan.evaluate.programs.starting import is_installed_later
-from gapscan.evaluate.scripting.files import Kind
+from gapscan.evaluate.programs.disk import Entry
 from gapscan.evaluate.scripting.host import Host
 from gapscan.evaluate.values import HOLE
 from gapscan.evaluate.world import ROOT
@@ -70,11 +70,12 @@ class Interpreter(Functions):
         stem = path.removesuffix("js")
         candidates = [*(path + suffix for suffix in _SUFFIXES), *([f"{stem}ts"] if stem != path else [])]
         files = self.host.files
-        if HOLE in path or self.machine.in_repo("/", path) is None or is_installed_later(path):
-            candidates = [path] if files.is_sure_file(path) else []
-            if not candidates:
-                raise LostError(f"it loads {files.shown(path)}, which is not in the repo")
-        return next((files.real_path(found) for found in candidates if files.kind(found) is Kind.FILE), None)
+        for candidate in candidates:
+            if files.entry(candidate) is Entry.FILE:
+                return files.real_path(candidate)
+        if files.entry(path) is Entry.UNKNOWN:
+            raise LostError(f"it loads {files.shown(path)}, which is not in the repo")
+        return None
 
     def require(self, specifier: Value, importer: str) -> Value:
         if is_vague(specifier):
@@ -169,6 +170,8 @@ class Interpreter(Functions):
         is_es_module = self._is_es_module(path, body) if is_module is None else is_module
         scope = Scope(self._module_scope(module, path, is_es_module), dict.fromkeys(body.variables, UNDEFINED))
         statements = body.code.children
+        is_strict = is_es_module or _is_typescript(path) or "use strict" in text
+        scope.variables[UNDECLARED] = None if is_strict else scope
         self.hoist(statements, scope)
         for statement in statements:
             if statement.kind == "export_statement":
@@ -230,7 +233,7 @@ class Interpreter(Functions):
         if "value" in node.fields or "=" in node.words:
             module, value = self.look_up("this.module", scope), (yield from self.value_of(node.children[-1], scope))
             holder, key = (module, "exports") if "=" in node.words else (module.properties["exports"], "default")
-            holder.properties[key] = value
+            self.put(holder, key, value)
         return None
 
 

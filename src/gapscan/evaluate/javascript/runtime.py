@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NoReturn
 
 from gapscan.evaluate.javascript import objects
-from gapscan.evaluate.javascript.effects import only_computes
+from gapscan.evaluate.javascript.effects import forget_changes, only_computes
 from gapscan.evaluate.javascript.events import EventLoop
 from gapscan.evaluate.javascript.numbers import NAN, Number, integer, number_text, parse_number
 from gapscan.evaluate.javascript.objects import (
@@ -22,24 +22,25 @@ from gapscan.evaluate.javascript.objects import (
     Object,
     Opaque,
     Place,
+    Scope,
     Value,
     is_nullish,
     is_number,
     is_unknown,
     is_vague,
 )
+from gapscan.evaluate.javascript.syntax import Syntax, body_of
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.scripting import texts
 from gapscan.evaluate.scripting.control import ThrownError
 from gapscan.evaluate.scripting.files import FileError
-from gapscan.evaluate.scripting.host import Host
+from gapscan.evaluate.scripting.host import MISUSE, Host
 from gapscan.evaluate.values import HOLE, UNKNOWN
 
 ERROR_PROTOTYPES = {"Error": objects.ERROR} | {
     name: Object(None, objects.ERROR) for name in ("TypeError", "RangeError", "SyntaxError", "ReferenceError")
 }
 _HIDDEN_KEYS = ("@@", "#")
-_MISUSE = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError)
 
 
 def _index(key: str) -> int | None:
@@ -210,8 +211,7 @@ class Runtime(ABC):
 
     def missing_built_in(self, holder: Object, key: str) -> Value:
         if holder.partial == "process.env":
-            self.machine.unset.add(key)
-            return UNDEFINED
+            return self.host.unset_variable(key) or UNDEFINED
         return UNKNOWN if holder.partial == "unknown" else Opaque(f"node:{holder.partial}", self.place, (key,))
 
     def inherited(self, home: Object, key: str, this: Value) -> Value:
@@ -260,7 +260,7 @@ class Runtime(ABC):
     def keys(self, target: Value) -> list[str]:
         """Its own enumerable keys, whole numbers first."""
         if type(target) is str or isinstance(target, Array):
-            size = len(target if type(target) is str else target.items)
+            size = len(target.items if isinstance(target, Array) else target)
             self.host.allow_items(size)
             return [str(index) for index in range(size)]
         if not isinstance(target, Object):
@@ -297,6 +297,13 @@ class Runtime(ABC):
             self.machine.step()
             yield item
 
+    def unknown_rounds(self, body: Syntax, scope: Scope) -> Iterator[Value]:
+        """None, or one that stands for any number: whatever the body changes is unknown before and after it."""
+        if not self.machine.decide("whether a list that cannot be known is empty"):
+            forget_changes(body, scope)
+            yield UNKNOWN
+            forget_changes(body, scope)
+
     def spread(self, source: Value) -> Iterable[Value]:
         return self.iterate(source)
 
@@ -327,10 +334,9 @@ class Runtime(ABC):
     def call_on_unknown(self, arguments: Sequence[Value]) -> Value:
         """A method of unknown data changes nothing that is known, unless what it is handed does."""
         for argument in arguments:
-            if isinstance(argument, Closure) and only_computes(argument.syntax):
-                self.call(argument, UNDEFINED, (UNKNOWN,) * 3)
-            elif isinstance(argument, Function) and not isinstance(argument, Native):
-                raise LostError("it hands a function to something that cannot be known")
+            if isinstance(argument, Closure) and not only_computes(argument.syntax):
+                for item in self.unknown_rounds(body_of(argument.syntax).code, argument.scope):
+                    self.call(argument, UNDEFINED, (item, UNKNOWN, UNKNOWN))
         return UNKNOWN
 
     def call(self, function: Value, this: Value, arguments: Sequence[Value]) -> Value:
@@ -357,7 +363,7 @@ class Runtime(ABC):
             result = native.run(self, *given)
         except FileError as error:
             self.fail("Error", f"{error.code}: {error}", code=error.code)
-        except _MISUSE as error:
+        except MISUSE as error:
             raise LostError("it calls a built-in function in a way that is not modelled") from error
         if type(result) is str:
             self.machine.allow_size(len(result))

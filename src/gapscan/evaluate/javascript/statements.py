@@ -3,7 +3,6 @@
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 
-from gapscan.evaluate.javascript.effects import changed_names
 from gapscan.evaluate.javascript.expressions import SHORT_CIRCUITS, Binder, Expressions
 from gapscan.evaluate.javascript.objects import (
     ASYNC_ITERATOR,
@@ -235,25 +234,10 @@ class Statements(Expressions):
         return None
 
     def _rounds(self, node: Syntax, source: Value, scope: Scope) -> Iterator[Value]:
+        if "await" in node.words and isinstance(source, Object) and self.has(source, ASYNC_ITERATOR) is True:
+            source = self.call_method(source, ASYNC_ITERATOR)
+            if not isinstance(source, Cursor) and source is not UNKNOWN:
+                raise LostError("this asynchronous iterator is not modelled")
         if is_vague(source):
-            return self._unknown_rounds(node.fields["body"], scope)
-        if "in" in node.words:
-            return iter(self.keys(source))
-        if "await" in node.words and (start := self.get(source, ASYNC_ITERATOR)) is not UNDEFINED:
-            source = self.call(start, source, ())
-            if not isinstance(source, Cursor):
-                raise LostError("asynchronous iterators are not modelled")
-        return self.iterate(source)
-
-    def _unknown_rounds(self, body: Syntax, scope: Scope) -> Iterator[Value]:
-        """None, or one that stands for any number: whatever the body changes is unknown before and after it."""
-        if self.machine.decide("whether a list that cannot be known is empty"):
-            return
-        self._forget(body, scope)
-        yield UNKNOWN
-        self._forget(body, scope)
-
-    def _forget(self, body: Syntax, scope: Scope) -> None:
-        for name in changed_names(body):
-            if holder := scope.holder(name):
-                holder.variables[name] = UNKNOWN
+            return self.unknown_rounds(node.fields["body"], scope)
+        return iter(self.keys(source)) if "in" in node.words else self.iterate(source)

@@ -30,6 +30,7 @@ _WRAPPERS = frozenset(
         *("type_assertion", "instantiation_expression", "else_clause", "template_substitution", "extends_clause"),
     }
 )
+_OPERATIONS = ("await_expression", "binary_expression", "unary_expression")
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{0*([0-9a-fA-F]{1,5})\}|(.))", re.DOTALL)
 _LETTER_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
 
@@ -102,9 +103,31 @@ def _convert(node: Node) -> Syntax:
         return Syntax(kind, line, _source(node))
     if kind in _WRAPPERS:
         inner = _convert(next(child for child in node.named_children if child.type not in _ERASED))
-        # Parentheses end an optional chain.
-        return Syntax("group", line, children=[inner], pauses=inner.pauses) if is_chain(inner) else inner
-    return _compound(node, Syntax(kind, line))
+        return _parenthesized(inner) if kind == "parenthesized_expression" else inner
+    syntax = _compound(node, Syntax(kind, line))
+    return _regrouped(syntax) if is_chain(syntax) else syntax
+
+
+def _parenthesized(inner: Syntax) -> Syntax:
+    if is_chain(inner):  # parentheses end an optional chain
+        return Syntax("group", inner.line, children=[inner], pauses=inner.pauses)
+    inner.words += ("()",)
+    return inner
+
+
+def _with_child(node: Syntax, index: int, child: Syntax) -> Syntax:
+    old, node.children[index] = node.children[index], child
+    node.fields = {name: child if part is old else part for name, part in node.fields.items()}
+    node.pauses = "await" in node.words or any(part.pauses for part in node.children)
+    return node
+
+
+def _regrouped(link: Syntax) -> Syntax:
+    """The TypeScript grammar reads `await f<T>()` as `(await f)<T>()`, and likewise after other operators."""
+    head = link.children[0]
+    if head.kind not in _OPERATIONS or "()" in head.words:
+        return link
+    return _with_child(head, -1, _regrouped(_with_child(link, 0, head.children[-1])))
 
 
 def _compound(node: Node, syntax: Syntax) -> Syntax:

@@ -15,6 +15,7 @@ from gapscan.evaluate.python.objects import (
     Awaitable,
     Cursor,
     Function,
+    Instance,
     Scope,
     Super,
     Value,
@@ -92,10 +93,7 @@ class Expressions(Runtime):
             return scope.module
         if name not in scope.names.declared_nonlocal:
             return scope
-        holder = scope.parent or scope
-        while holder.parent and name not in holder.variables and name not in holder.names.local:
-            holder = holder.parent
-        return holder
+        return (scope.parent or scope).holder(name)
 
     def store(self, name: str, value: Value, scope: Scope) -> None:
         self.home_of(name, scope).variables[name] = value
@@ -181,7 +179,11 @@ class Expressions(Runtime):
 
     def on_slice(self, node: ast.Slice, scope: Scope) -> Value:
         bounds = [part and plain(self.evaluate(part, scope)) for part in (node.lower, node.upper, node.step)]
-        return UNKNOWN if any(map(is_vague, bounds)) else slice(*bounds)
+        if any(map(is_vague, bounds)):
+            return UNKNOWN
+        if not all(isinstance(bound, int | None) for bound in bounds):
+            self.fail("TypeError", "slice indices must be integers or None")
+        return slice(*bounds)
 
     def function_of(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, scope: Scope) -> Function:
         signature = node.args
@@ -211,8 +213,21 @@ class Expressions(Runtime):
 
     def on_list_comp(self, node: Comprehension, scope: Scope) -> Value:
         source = self.walkable(self.evaluate(node.generators[0].iter, scope))
-        if is_vague(source):
-            return UNKNOWN
+        if not is_vague(source):
+            return self._comprehension(node, source, scope)
+        if self._calls_own_code(node, scope) and not self.machine.decide(
+            "whether a list that cannot be known is empty"
+        ):
+            self.call_on_unknown([self._comprehension(node, [UNKNOWN], scope)])
+        return UNKNOWN
+
+    def _calls_own_code(self, node: ast.AST, scope: Scope) -> bool:
+        """Which could print, raise or exit."""
+        called = (part.func for part in ast.walk(node) if isinstance(part, ast.Call))
+        names = (getattr(part.value if isinstance(part, ast.Attribute) else part, "id", "") for part in called)
+        return any(name in ("print", "sys") or type(scope.value_of(name)) in (Function, Instance) for name in names)
+
+    def _comprehension(self, node: Comprehension, source: Value, scope: Scope) -> Value:
         own = Scope(scope, is_comprehension=True)
         rounds = self._rounds(node.generators, source, own)
         if isinstance(node, ast.DictComp):
@@ -256,7 +271,8 @@ class Expressions(Runtime):
         return operators.arithmetic(self, type(node.op), left, self.evaluate(node.right, scope))
 
     def on_compare(self, node: ast.Compare, scope: Scope) -> Value:
-        left, result = self.evaluate(node.left, scope), True
+        left = self.evaluate(node.left, scope)
+        result: texts.Maybe = True
         for kind, part in zip(node.ops, node.comparators, strict=True):
             right = self.evaluate(part, scope)
             answer = operators.compare(self, type(kind), left, right)
@@ -274,7 +290,7 @@ class Expressions(Runtime):
         return operators.item_of(self, self.evaluate(node.value, scope), self.evaluate(node.slice, scope))
 
     def _keywords(self, nodes: list[ast.keyword], scope: Scope) -> dict[str, Value]:
-        keywords = {}
+        keywords: dict[str, Value] = {}
         for node in nodes:
             value = self.evaluate(node.value, scope)
             if not node.arg and not (isinstance(value, dict) and all(type(key) is str for key in value)):

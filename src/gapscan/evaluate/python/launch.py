@@ -4,14 +4,15 @@ from collections.abc import Callable
 
 from gapscan.evaluate.machine import LostError, Machine
 from gapscan.evaluate.programs import unmodelled
-from gapscan.evaluate.programs.starting import cannot_start, is_installed_later
+from gapscan.evaluate.programs.disk import Entry
+from gapscan.evaluate.programs.starting import cannot_start
 from gapscan.evaluate.python.errors import is_error
 from gapscan.evaluate.python.formatting import text_of
 from gapscan.evaluate.python.modules import Interpreter
 from gapscan.evaluate.python.objects import Module, is_unknown, plain
 from gapscan.evaluate.python.runtime import type_name
 from gapscan.evaluate.scripting.control import ExitError, ThrownError
-from gapscan.evaluate.scripting.host import Host
+from gapscan.evaluate.scripting.host import Host, contained
 from gapscan.evaluate.values import HOLE
 from gapscan.evaluate.world import Process, Status
 from gapscan.repo import folder_of
@@ -35,6 +36,7 @@ def _split_options(argv: list[str]) -> tuple[str, list[str]]:
     return "", rest
 
 
+@contained()
 def launch(machine: Machine, process: Process) -> Status:
     mode, words = _split_options(process.argv)
     if mode == "V" or (mode and not words) or (mode != "c" and words and HOLE in words[0]):
@@ -53,9 +55,9 @@ def launch(machine: Machine, process: Process) -> Status:
 
 def _run_script(py: Interpreter, name: str) -> Status:
     machine, process, files = py.machine, py.host.process, py.host.files
-    path = files.absolute(f"{name}/__main__.py" if files.is_sure_folder(name) else name)
-    if not files.is_sure_file(path):
-        is_missing = machine.read_file(process.cwd, path) is None and not is_installed_later(files.shown(path))
+    path = files.absolute(f"{name}/__main__.py" if files.entry(name) is Entry.FOLDER else name)
+    if files.entry(path) is not Entry.FILE:
+        is_missing = files.entry(path) is Entry.MISSING
         return cannot_start(machine, process, name, CANNOT_OPEN) if is_missing else unmodelled(machine, process)
     py.folders[0] = folder_of(files.real_path(path))
     return _finish(py, lambda: py.run_file("__main__", path))
@@ -90,6 +92,8 @@ def _status_of(py: Interpreter, start: Callable[[], object]) -> Status:
         py.machine.path, py.machine.line = error.path, error.line
         if is_error(error.value, "SystemExit"):
             return _exit(py, py.attribute(error.value, "code"))
+        if "excepthook" in py.import_module("sys").attributes:
+            raise LostError("`sys.excepthook` is not modelled") from None
         problem = "an error" if is_unknown(error.value) else f"{type_name(error.value)}: {text_of(py, error.value)}"
         return py.host.crashes(error.path, error.line, problem)
     return 0

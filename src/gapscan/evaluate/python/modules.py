@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from gapscan.evaluate.machine import LostError
+from gapscan.evaluate.programs.disk import Entry
 from gapscan.evaluate.python.definitions import Definitions
 from gapscan.evaluate.python.library import built_in_module
 from gapscan.evaluate.python.library.builtins import BUILTINS, UNMODELLED_BUILTINS
@@ -82,7 +83,7 @@ class Interpreter(Definitions):
 
     def find_file(self, name: str, folders: list[str]) -> str | None:
         candidates = (f"{folder}/{name}{ending}" for folder in folders for ending in ("/__init__.py", ".py"))
-        return next(filter(self.host.files.is_sure_file, candidates), None)
+        return next((path for path in candidates if self.host.files.entry(path) is Entry.FILE), None)
 
     def import_module(self, name: str) -> Value:
         if name not in self.modules:
@@ -105,7 +106,7 @@ class Interpreter(Definitions):
         folders = parent.folders if parent else self._search_path()
         if path := self.find_file(last, folders):
             return self.run_file(name, path, name.rpartition(".")[0])
-        below = [f"{folder}/{last}" for folder in folders if self.host.files.is_sure_folder(f"{folder}/{last}")]
+        below = [path for folder in folders if self.host.files.entry(path := f"{folder}/{last}") is Entry.FOLDER]
         if below and (parent or any(self._holds_code(folder) for folder in below)):
             return Module(name, {}, below)
         return None if parent else Opaque(name)

@@ -43,12 +43,13 @@ def names_in(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> N
     return Names(local, declared_global, declared_nonlocal, yields)
 
 
-def changed_names(body: Iterable[ast.AST]) -> Iterator[str]:
-    """The variables that it assigns, or whose contents it changes."""
+def changed_names(body: Iterable[ast.AST]) -> Iterator[tuple[str, str]]:
+    """The variables that it assigns or whose contents it changes, each with the attribute that is changed, if any."""
     for node in _own_nodes(body):
         is_store = isinstance(node, ast.Name | ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load)
         if is_store or (isinstance(node, ast.Attribute) and node.attr in _CHANGING_METHODS):
+            attribute = ""
             while isinstance(node, ast.Attribute | ast.Subscript):
-                node = node.value
+                node, attribute = node.value, node.attr if isinstance(node, ast.Attribute) else ""
             if isinstance(node, ast.Name):
-                yield node.id
+                yield node.id, attribute

@@ -38,6 +38,13 @@ class Scope:
     def module(self) -> "Scope":
         return self.parent.module if self.parent else self
 
+    def holder(self, name: str) -> "Scope":
+        is_here = name in self.variables or name in self.names.local
+        return self if is_here or self.parent is None else self.parent.holder(name)
+
+    def value_of(self, name: str) -> Value:
+        return self.holder(name).variables.get(name, MISSING)
+
 
 @dataclass(slots=True, eq=False)
 class Function:
@@ -59,7 +66,7 @@ class Builtin:
     attributes: dict[str, Value] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Bound:
     receiver: Value
     function: Value

@@ -42,7 +42,12 @@ _ARITHMETIC: dict[type, Callable[[Value, Value], Value]] = {
     ast.BitOr: operator.or_,
     ast.BitXor: operator.xor,
 }
-_ORDERINGS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
+_ORDERINGS: dict[type, Callable[[Value, Value], Value]] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
 _SEQUENCES = (str, bytes, list, tuple)
 
 
@@ -93,11 +98,6 @@ def ordered(py: Runtime, kind: type, left: Value, right: Value) -> Maybe:
     return bool(py.natively(_ORDERINGS[kind], left, right))
 
 
-def _note_unset(py: Runtime, container: Value, key: Value) -> None:
-    if type(container) is Environment and type(key) is str:
-        py.machine.unset.add(key)
-
-
 def contains(py: Runtime, container: Value, item: Value) -> Maybe:
     if (own := py.special(container, "__contains__", item)) is not MISSING:
         return py.truth(own)
@@ -108,15 +108,13 @@ def contains(py: Runtime, container: Value, item: Value) -> Maybe:
         py.machine.allow_size(len(container))
         if is_unknown(item):
             return UNKNOWN
-        is_text = type(container) is str and type(item) is str
-        return texts.contains(container, item) if is_text else bool(py.natively(operator.contains, container, item))
-    if isinstance(container, dict | Set | range) and not is_vague(item):
-        if type(container) is range and type(item) is not int:
-            raise LostError("it looks in a range for something that is not a whole number")
-        found = py.key(item) in (container.items if type(container) is Set else container)
-        if not found:
-            _note_unset(py, container, item)
-        return found
+        if type(container) is str and type(item) is str:
+            return texts.contains(container, item)
+        return bool(py.natively(operator.contains, container, item))
+    if not is_vague(item) and isinstance(container, dict | Set):
+        return look_up(py, container.items if isinstance(container, Set) else container, item) is not MISSING
+    if type(container) is range and type(item) is int:
+        return item in container
     return texts.any_of(equals(py, member, item) for member in py.iterate(container))
 
 
@@ -148,7 +146,7 @@ def _check_size(py: Runtime, kind: type, left: Value, right: Value) -> None:
         is_text = isinstance(left, str | bytes) or isinstance(right, str | bytes)
         (py.machine.allow_size if is_text else py.host.allow_items)(size)
     elif len(numbers) == 2:
-        grown = {ast.Pow: left.bit_length() * right, ast.LShift: right}.get(kind, 0)
+        grown = left.bit_length() * right if kind is ast.Pow else right if kind is ast.LShift else 0
         if max(grown, left.bit_length(), right.bit_length()) > MOST_BITS:
             raise LostError("it builds a number too large to follow")
 
@@ -189,8 +187,8 @@ def look_up(py: Runtime, mapping: dict[Value, Value], key: Value) -> Value:
     if is_vague(key):
         return next((mapping[own] for own in list(mapping) if py.host.settle(equals(py, own, key))), MISSING)
     value = mapping.get(py.key(key), MISSING)
-    if value is MISSING:
-        _note_unset(py, mapping, key)
+    if value is MISSING and type(mapping) is Environment and type(key) is str:
+        return py.host.unset_variable(key) or MISSING
     return value
 
 
@@ -214,8 +212,9 @@ def item_of(py: Runtime, container: Value, key: Value) -> Value:
         return container
     if is_vague(container) or is_unknown(key):
         return _unknown_item(container, key)
-    if type(container) is Arguments and type(key) is int and key >= len(container):
-        py.machine.unset.add(str(key))
+    position = key.start if type(key) is slice else key
+    if type(container) is Arguments and type(position) is int and position >= len(container):
+        py.machine.unset.add(str(position))
     found = py.natively(operator.getitem, container, key)
     if type(key) is slice and type(found) is not range:
         (py.machine.allow_size if isinstance(found, str | bytes) else py.host.allow_items)(len(found))

@@ -30,18 +30,24 @@ from gapscan.evaluate.python.objects import (
 from gapscan.evaluate.scripting import texts
 from gapscan.evaluate.scripting.control import ThrownError
 from gapscan.evaluate.scripting.files import FileError
-from gapscan.evaluate.scripting.host import Host
+from gapscan.evaluate.scripting.host import MISUSE, Host
 from gapscan.evaluate.values import UNKNOWN
 
 Keywords = Mapping[str, Value]
 
 _NO_KEYWORDS: Keywords = {}
 _PLAIN_TYPES = (str, bytes, int, float, list, tuple, dict, range, type(None))
-_MISUSE = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError)
 
 
 def type_name(value: Value) -> str:
     return value.kind.name if type(value) is Instance else type(value).__name__
+
+
+def _instance(value: Value) -> Instance:
+    """A built-in class's method must not be handed the class itself, which every run shares."""
+    if type(value) is not Instance:
+        raise LostError("it calls a method on a value of another kind")
+    return value
 
 
 class Runtime(ABC):
@@ -85,7 +91,7 @@ class Runtime(ABC):
         """For a real function on plain values, which fails just as it would in the program."""
         try:
             return work(*arguments, **keywords)
-        except _MISUSE as error:
+        except MISUSE as error:
             if isinstance(error, TypeError) and not all(isinstance(given, _PLAIN_TYPES) for given in arguments):
                 raise LostError("it uses a value in a way that is not modelled") from error
             self.fail(next(kind.__name__ for kind in type(error).__mro__ if kind.__name__ in ERRORS), str(error))
@@ -162,6 +168,8 @@ class Runtime(ABC):
                 return Bound(kind, member.function) if member.kind == "classmethod" else member.function
             return member if receiver is MISSING else self.call(member.function, (receiver,))
         binds = type(member) is Function or (type(member) is Builtin and member.binds)
+        if binds and receiver is MISSING and type(member) is Builtin:
+            return Builtin(lambda py, own, /, *rest: py.call(member, (_instance(own), *rest)), tolerant=True)
         return Bound(receiver, member) if binds and receiver is not MISSING else member
 
     def _instance_attribute(self, target: Instance, name: str) -> Value:
@@ -186,8 +194,8 @@ class Runtime(ABC):
             return self._bound(member, MISSING, target)
         if name in ("__name__", "__qualname__"):
             return target.name
-        if target.holds and (member := MEMBERS.get(target.holds[0], {}).get(name)):
-            return member
+        if target.holds and name in MEMBERS.get(target.holds[0], {}):  # such as `str.lower`
+            return Builtin(lambda py, receiver, /, *rest: py.call_method(receiver, name, *rest), tolerant=True)
         if name.startswith("__") or not target.is_own:
             raise LostError(f"`{target.name}.{name}` is not modelled")
         return MISSING
@@ -249,7 +257,7 @@ class Runtime(ABC):
         if is_vague(source):
             raise LostError("it walks through a list that cannot be known")
         if isinstance(source, dict | Set):
-            return self._unchanging(source.items if type(source) is Set else source)
+            return self._unchanging(source.items if isinstance(source, Set) else source)
         if isinstance(source, str | bytes | list | tuple | range):
             return source
         if type(source) is Class and source.members is not None:
@@ -315,7 +323,7 @@ class Runtime(ABC):
             result = builtin.run(self, *arguments, **keywords)
         except FileError as error:
             self.fail(FILE_ERRORS[error.code], str(error))
-        except _MISUSE as error:
+        except MISUSE as error:
             raise LostError("it calls a built-in function in a way that is not modelled") from error
         if type(result) in (str, bytes):
             self.machine.allow_size(len(result))
@@ -324,6 +332,8 @@ class Runtime(ABC):
     def _instantiate(self, kind: Class, arguments: Sequence[Value], keywords: Keywords) -> Value:
         if kind.create:
             return self.call(kind.create, arguments, keywords)
+        if not kind.is_own and BASE not in kind.order:
+            raise LostError(f"calling `{kind.name}` is not modelled")
         made = Instance(kind, {"args": tuple(arguments)} if BASE in kind.order else {})
         if (initialise := kind.find("__init__")) is not MISSING:
             self.call(initialise, (made, *arguments), keywords)
@@ -337,8 +347,10 @@ class Runtime(ABC):
             return texts.any_of(self.is_instance(value, choice) for choice in kind)
         if is_unknown(value) or is_unknown(kind):
             return UNKNOWN
+        if kind is None:
+            return value is None
         if type(kind) is not Class:
-            return value is None and kind is None
+            self.fail("TypeError", "isinstance() arg 2 must be a type")
         if type(value) is Instance and kind in value.kind.order:
             return True
         if type(value) is Set and kind.name in ("set", "frozenset"):

@@ -10,7 +10,7 @@ from gapscan.evaluate.python.errors import ERRORS, is_error
 from gapscan.evaluate.python.expressions import Expressions
 from gapscan.evaluate.python.matching import matches
 from gapscan.evaluate.python.names import changed_names
-from gapscan.evaluate.python.objects import MISSING, Class, Module, Scope, Set, Value, is_unknown, is_vague
+from gapscan.evaluate.python.objects import MISSING, Class, Instance, Module, Scope, Set, Value, is_unknown, is_vague
 from gapscan.evaluate.scripting.control import Jump, ThrownError
 from gapscan.evaluate.values import UNKNOWN
 
@@ -26,7 +26,8 @@ class Statements(Expressions):
             if compound := _COMPOUND.get(type(node)):
                 jump = yield from compound(self, node, scope)
             elif type(node) is ast.Expr and isinstance(node.value, ast.Yield | ast.YieldFrom):
-                jump = yield from self._yield(node.value, scope)
+                yield from self._yield(node.value, scope)
+                continue
             else:
                 jump = self.evaluate(node, scope)
             if jump:
@@ -142,11 +143,12 @@ class Statements(Expressions):
             self._forget(node, scope)
 
     def _forget(self, node: ast.For, scope: Scope) -> None:
-        for name in changed_names(node.body):
-            holder = self.home_of(name, scope)
-            while holder.parent and name not in holder.variables and name not in holder.names.local:
-                holder = holder.parent
-            if type(holder.variables.get(name)) is not Module:
+        for name, attribute in changed_names(node.body):
+            holder = self.home_of(name, scope).holder(name)
+            value = holder.variables.get(name)
+            if attribute and type(value) is Instance:
+                value.attributes[attribute] = UNKNOWN
+            elif type(value) is not Module:
                 holder.variables[name] = UNKNOWN
 
     # Exceptions

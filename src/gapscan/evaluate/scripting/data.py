@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from gapscan.evaluate.machine import Machine
+from gapscan.evaluate.machine import MOST_CHARACTERS, Machine
 from gapscan.evaluate.values import HOLE, UNKNOWN
 
 _ESCAPED_HOLE = json.dumps(HOLE)[1:-1]
@@ -42,6 +42,8 @@ def dump_json(machine: Machine, data: Any, **options: Any) -> str:
     pieces, size = [], 0
     for piece in json.JSONEncoder(default=lambda _: HOLE, **options).iterencode(data):
         size += len(piece)
-        machine.allow_size(size if size > 1 << 19 else 0)
+        if size > MOST_CHARACTERS:
+            break
         pieces.append(piece)
+    machine.allow_size(size)
     return "".join(pieces).replace(_ESCAPED_HOLE, HOLE)

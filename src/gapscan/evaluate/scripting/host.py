@@ -1,28 +1,38 @@
 """The process around an interpreter: its output, its children, its patterns, and the lines that decide its outcome."""
 
+import unicodedata
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from gapscan.evaluate.machine import Machine
+from gapscan.evaluate.machine import MOST_CHARACTERS, LostError, Machine
 from gapscan.evaluate.patterns import Match, Pattern
 from gapscan.evaluate.programs import spawn
+from gapscan.evaluate.programs.starting import NOT_EXECUTABLE, NOT_FOUND
 from gapscan.evaluate.scripting.control import ThrownError
-from gapscan.evaluate.scripting.files import Files
+from gapscan.evaluate.scripting.files import FileError, Files
 from gapscan.evaluate.scripting.texts import Maybe
-from gapscan.evaluate.values import UNKNOWN, shown
+from gapscan.evaluate.values import HOLE, UNKNOWN, excerpt
 from gapscan.evaluate.world import Process, Status, Stream
 from gapscan.model import Evidence
 
 MOST_NOTED_WRITES = 3
-QUOTED_CHARACTERS = 80
+MOST_NORMALIZED = 10_000  # Unicode normalisation is quadratic at worst
 STEPS_TO_PASS_ON = 12  # between a `return` and the exit that it feeds
 
 
-def _quoted(text: str) -> str:
-    line = shown(text[: QUOTED_CHARACTERS * 4].strip().partition("\n")[0])
-    return line if len(line) <= QUOTED_CHARACTERS else f"{line[:QUOTED_CHARACTERS]}…"
+# What the models raise when a program uses a value as they do not expect.
+MISUSE = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError)
+
+
+@contextmanager
+def contained() -> Iterator[None]:
+    """Around a whole program. Iterators and callbacks run late, away from the call that would catch their misuse."""
+    try:
+        yield
+    except (*MISUSE, FileError) as error:
+        raise LostError("it uses a value in a way that is not modelled") from error
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +40,7 @@ class Finished:
     status: Status
     stdout: str
     stderr: str
+    has_started: bool  # False for a program that is missing or not executable
 
 
 class Host:
@@ -40,6 +51,7 @@ class Host:
         self._last_match: tuple[str, int, str] | None = None
         self._last_return: tuple[object, str, int, int] = None, "", 0, 0
         self._noted_writes = 0
+        self._is_inline = False
 
     def settle(self, answer: Maybe) -> bool:
         return self.machine.decide("a value that cannot be known") if answer is UNKNOWN else answer
@@ -82,17 +94,22 @@ class Host:
         for piece in pieces:
             kept.append(piece)
             size += len(piece) + len(separator)
-            if size > 1 << 16:
-                self.machine.allow_size(size)
+            if size > MOST_CHARACTERS:
+                break
         self.machine.allow_size(size)
         return separator.join(kept)
+
+    def normalized(self, form: Any, text: str) -> str:
+        if len(text) > MOST_NORMALIZED and not text.isascii():
+            raise LostError("it builds a value too large to follow")
+        return unicodedata.normalize(form, text)
 
     # Evidence
 
     @contextmanager
     def inline(self) -> Iterator[None]:
         """Around code given with `-c` or `-e`. It has no file, so its evidence points at the command that holds it."""
-        machine = self.machine
+        machine, self._is_inline = self.machine, True
         path, line, crash = machine.path, machine.line, machine.crash
         starts = len(machine.trace), len(machine.guesses)
 
@@ -121,16 +138,18 @@ class Host:
     def _note(self, note: str) -> None:
         if self._last_match:
             path, line, wanted = self._last_match
-            self.machine.trace.append(Evidence(path, line, f"matches `{_quoted(wanted)}`"))
+            self.machine.trace.append(Evidence(path, line, f"matches `{excerpt(wanted)}`"))
             self._last_match = None
         self.machine.note(note)
 
     def write(self, stream: Stream, text: str) -> None:
         self.machine.allow_size(len(stream.text) + len(text))
         stream.write(text)
-        if text.strip() and self._noted_writes < MOST_NOTED_WRITES:
+        # Inline code mostly prints a field for its caller, which decides nothing.
+        is_plumbing = self._is_inline and stream is self.process.stdout and not text.startswith("{")
+        if text.strip() and not is_plumbing and self._noted_writes < MOST_NOTED_WRITES:
             self._noted_writes += 1
-            self._note(f"{'prints' if stream is self.process.stdout else 'reports'} `{_quoted(text)}`")
+            self._note(f"{'prints' if stream is self.process.stdout else 'reports'} `{excerpt(text)}`")
 
     def write_file(self, path: str, text: str, *, append: bool = False) -> None:
         if path in ("/dev/stdout", "/dev/stderr"):
@@ -151,7 +170,7 @@ class Host:
         return status
 
     def crashes(self, path: str, line: int, problem: str) -> int:
-        self.machine.crash = Evidence(path, line, _quoted(problem))
+        self.machine.crash = Evidence(path, line, excerpt(problem))
         self.process.stderr.write(f"{problem}\n")
         return 1
 
@@ -170,14 +189,27 @@ class Host:
         self, argv: list[str], *, stdin: str | None, cwd: str | None = None, env: dict[str, str] | None = None
     ) -> Finished:
         """With no `stdin`, the child reads the script's own."""
+        variables = self.process.env if env is None else env
         child = Process(
             argv,
-            dict(self.process.env if env is None else env),
+            {name: value if type(value) is str else HOLE for name, value in variables.items()},
             self.files.absolute(cwd or "."),
             self.process.stdin if stdin is None else Stream(stdin),
         )
         status = spawn(self.machine, child)
-        return Finished(status, child.stdout.text, child.stderr.text)
+        is_refused = status in (NOT_EXECUTABLE, NOT_FOUND) and child.stderr.text.startswith(f"{argv[0]}: ")
+        return Finished(status, child.stdout.text, child.stderr.text, not is_refused or "/" not in argv[0])
+
+    def run_in_view(self, argv: list[str]) -> Status:
+        """Run a child that shares all three of the script's streams."""
+        return spawn(self.machine, replace(self.process, argv=argv, env=dict(self.process.env)))
 
     def has_failed(self, finished: Finished, command: str) -> bool:
-        return self.may_fail(f"`{_quoted(command)}`") if finished.status is None else finished.status != 0
+        return self.may_fail(f"`{excerpt(command)}`") if finished.status is None else finished.status != 0
+
+    def unset_variable(self, name: str) -> str | None:
+        """The value of an environment variable that nothing is known to have set."""
+        if self.machine.world.open_environment and self.machine.decide(f"whether {name} is set", ("set", name)):
+            return HOLE
+        self.machine.unset.add(name)
+        return None

@@ -90,7 +90,7 @@ def _reduce(js: Runtime, array: Array, callback: Value, *initial: Value, backwar
 def _sorted(js: Runtime, array: Array, compare: Value) -> list[Value]:
     js.host.allow_items(len(array.items) * 8)
     if compare is not UNDEFINED:
-        return sorted(array.items, key=cmp_to_key(lambda *pair: js.number(js.call(compare, UNDEFINED, pair))))  # type: ignore[arg-type,return-value]
+        return sorted(array.items, key=cmp_to_key(lambda *pair: js.number(js.call(compare, UNDEFINED, pair))))  # type: ignore[arg-type]
     if any(map(is_vague, array.items)):
         raise LostError("it sorts values that cannot be known")
     return sorted(array.items, key=lambda item: (item is UNDEFINED, js.text(item)))

@@ -110,7 +110,11 @@ _OBJECT_STATICS = functions(
 
 
 def _bind(js: Runtime, function: Value, this: Value, *first: Value) -> Native:
-    return Native(lambda js, *rest: js.call(function, this, (*first, *rest)), tolerant=True)
+    def bound(js: Runtime, *rest: Value) -> Value:
+        js.host.allow_items(len(first) + len(rest))
+        return js.call(function, this, (*first, *rest))
+
+    return Native(bound, tolerant=True)
 
 
 FUNCTION.properties |= methods(

@@ -7,8 +7,8 @@ from gapscan.evaluate.javascript.library.streams import Readable
 from gapscan.evaluate.javascript.objects import UNDEFINED, Array, Buffer, Native, Object, Value, functions, namespace
 from gapscan.evaluate.javascript.runtime import Runtime
 from gapscan.evaluate.machine import LostError
+from gapscan.evaluate.programs.disk import Entry
 from gapscan.evaluate.scripting.control import ThrownError
-from gapscan.evaluate.scripting.files import Kind
 from gapscan.evaluate.values import HOLE, UNKNOWN
 
 _DESCRIPTORS = {0: "/dev/stdin", 1: "/dev/stdout", 2: "/dev/stderr"}
@@ -47,8 +47,8 @@ def _entry(js: Runtime, path: str, details: dict[str, Value], *, follows_links: 
     files = js.host.files
     is_link = not follows_links and files.is_link(path)
     tests = {
-        "isFile": lambda js: not is_link and files.kind(path) is Kind.FILE,
-        "isDirectory": lambda js: not is_link and files.kind(path) is Kind.FOLDER,
+        "isFile": lambda js: not is_link and files.kind(path) is Entry.FILE,
+        "isDirectory": lambda js: not is_link and files.kind(path) is Entry.FOLDER,
         "isSymbolicLink": lambda js: is_link,
     }
     return namespace("unknown", details | functions(tests))

@@ -28,12 +28,17 @@ _CALCULATORS = frozenset(
 _COLOURS = frozenset({"chalk", "picocolors", "kleur", "colors", "ansi-colors", "colorette"})
 
 
+def _request(js: Runtime) -> Value:
+    js.may_fail("a request over the network")
+    return UNKNOWN
+
+
 def call_foreign(js: Runtime, function: Opaque, arguments: Sequence[Value]) -> Value:
     if function.package in _CALCULATORS or function.package == "dotenv":
         return js.call_on_unknown(arguments)
     if function.package in _COLOURS and all(type(argument) is str for argument in arguments):
         return f"{HOLE}{' '.join(arguments)}{HOLE}"
     if function.package == "node:fetch":
-        return js.loop.promised(lambda: js.may_fail("a request over the network") or UNKNOWN)
+        return js.loop.promised(lambda: _request(js))
     name = ".".join((function.package.removeprefix("node:"), *function.attributes))
     raise LostError(f"it calls `{name}`, which is not modelled")

@@ -10,6 +10,7 @@ from gapscan.evaluate.javascript.objects import (
     UNDEFINED,
     Arguments,
     Object,
+    Opaque,
     Value,
     functions,
     is_nullish,
@@ -18,7 +19,7 @@ from gapscan.evaluate.javascript.objects import (
 )
 from gapscan.evaluate.javascript.runtime import Runtime
 from gapscan.evaluate.scripting.control import ExitError
-from gapscan.evaluate.values import HOLE
+from gapscan.evaluate.values import HOLE, UNKNOWN
 from gapscan.evaluate.world import Stream
 
 NODE = "/usr/bin/node"
@@ -53,7 +54,9 @@ class ProcessObject(Emitter):
             "exitCode": UNDEFINED,
             "platform": "linux",
             "execPath": NODE,
-            **functions({"cwd": lambda js: process.cwd, "chdir": _change_folder}),
+            **functions({"cwd": lambda js: process.cwd, "chdir": _change_folder}, tolerant=True),
+            **dict.fromkeys(("hrtime", "uptime", "memoryUsage"), Opaque("node:performance", js.place)),
+            **dict.fromkeys(("pid", "ppid", "version", "versions"), UNKNOWN),
             **functions({"exit": lambda js, status: self.exit(js, status), "nextTick": _next_tick}, tolerant=True),
         }
 
@@ -67,7 +70,7 @@ class ProcessObject(Emitter):
         js.machine.path, js.machine.line = place
         if status is UNDEFINED and self.places and "exitCode" in self.places:
             js.machine.path, js.machine.line = self.places["exitCode"]
-        raise ExitError(js.host.exits(self._status(js)))
+        raise ExitError(0 if self.properties["exitCode"] is UNDEFINED else js.host.exits(self._status(js)))
 
     def _status(self, js: Runtime) -> int | None:
         code = self.properties["exitCode"]

@@ -11,6 +11,7 @@ from gapscan.evaluate.javascript.objects import (
     Native,
     Object,
     Promise,
+    Table,
     Value,
     built_in_class,
     functions,
@@ -135,13 +136,13 @@ _STATICS = functions(
     },
     tolerant=True,
 )
-GLOBALS = {"Promise": built_in_class("Promise", PROMISE, Native(_create), _STATICS)} | functions(
-    {
-        "setTimeout": _set_timeout,
-        "setImmediate": lambda js, callback, *arguments: _set_timeout(js, callback, 1, *arguments),
-        "setInterval": _set_interval,
-        "queueMicrotask": _queue_microtask,
-        **dict.fromkeys(("clearTimeout", "clearInterval", "clearImmediate"), _clear),
-    },
-    tolerant=True,
-)
+_TIMERS: Table = {
+    "setTimeout": _set_timeout,
+    "setImmediate": lambda js, callback, *arguments: _set_timeout(js, callback, 1, *arguments),
+    "setInterval": _set_interval,
+    "queueMicrotask": _queue_microtask,
+    "clearTimeout": _clear,
+    "clearInterval": _clear,
+    "clearImmediate": _clear,
+}
+GLOBALS = {"Promise": built_in_class("Promise", PROMISE, Native(_create), _STATICS)} | functions(_TIMERS, tolerant=True)

@@ -1,6 +1,6 @@
 """Event emitters, buffers, and the many ways to read standard input."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from gapscan.evaluate.javascript.events import INPUT_DELAY
 from gapscan.evaluate.javascript.library.json import parse_json
@@ -23,7 +23,6 @@ from gapscan.evaluate.javascript.objects import (
     shared_namespace,
 )
 from gapscan.evaluate.javascript.runtime import Runtime
-from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.values import HOLE, UNKNOWN
 from gapscan.evaluate.world import Stream
 
@@ -86,14 +85,11 @@ class Readable(Emitter):
         self.is_started = self.is_text = False
         self.properties["isTTY"] = UNDEFINED
 
-    def chunks(self) -> Iterator[Value]:
+    def chunks(self) -> Value:
         text = self.take()
-        if self.by_line and HOLE in text:
-            raise LostError("it reads lines that cannot be known")
-        if self.by_line and text:
-            yield from text.replace("\r\n", "\n").removesuffix("\n").split("\n")
-        elif text:
-            yield text if self.is_text else Buffer(text)
+        if not self.by_line or not text:
+            return Cursor(iter([text if self.is_text else Buffer(text)] if text else []))
+        return UNKNOWN if HOLE in text else Cursor(iter(text.replace("\r\n", "\n").removesuffix("\n").split("\n")))
 
     def listen(self, js: Runtime, event: str, callback: Value, *, once: bool = False) -> Value:
         super().listen(js, event, callback, once=once)
@@ -108,7 +104,7 @@ class Readable(Emitter):
     def _deliver(self, js: Runtime) -> None:
         js.loop.later(lambda: [self.emit(js, "end"), self.emit(js, "close")])
         if not self.emit(js, "readable"):
-            for chunk in self.chunks():
+            for chunk in js.iterate(self.chunks()):
                 self.emit(js, "line" if self.by_line else "data", chunk)
 
 
@@ -124,11 +120,11 @@ _READABLE = shared_namespace(
         {
             "setEncoding": _set_encoding,
             "resume": lambda js, this: this.start(js),
-            "read": lambda js, this: next(this.chunks(), None),
+            "read": lambda js, this: next(js.iterate(this.chunks()), None),
             "text": lambda js, this: js.loop.promised(this.take),
             "json": lambda js, this: js.loop.promised(lambda: parse_json(js, this.take())),
             **dict.fromkeys(("stream", "pause", "unref", "destroy", "close"), lambda js, this: this),
-            ASYNC_ITERATOR: lambda js, this: Cursor(this.chunks()),
+            ASYNC_ITERATOR: lambda js, this: this.chunks(),
         }
     ),
 )

@@ -1,6 +1,5 @@
 """String. A character outside the basic plane counts as one here, and as two in JavaScript."""
 
-import unicodedata
 from collections.abc import Callable
 from itertools import chain
 
@@ -120,7 +119,7 @@ STRING.properties |= methods(
         "padStart": lambda js, text, width, filler: _padding(js, text, width, filler) + text,
         "padEnd": lambda js, text, width, filler: text + _padding(js, text, width, filler),
         "localeCompare": _compare,
-        "normalize": lambda js, text, form: unicodedata.normalize("NFC" if form is UNDEFINED else form, text),
+        "normalize": lambda js, text, form: js.host.normalized("NFC" if form is UNDEFINED else form, text),
     }
 )
 GLOBALS = {

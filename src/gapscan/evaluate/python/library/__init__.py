@@ -7,7 +7,7 @@ from gapscan.evaluate.python.runtime import Runtime
 
 # Each file is imported when first needed. Its MODULES give, by name, a function that makes the module's attributes.
 _MODELS = {
-    "system": "sys os atexit asyncio importlib importlib.util shutil select traceback",
+    "system": "sys os atexit asyncio importlib importlib.util shutil platform tempfile select traceback",
     "paths": "os.path posixpath pathlib fnmatch glob",
     "streams": "io",
     "regexes": "re",

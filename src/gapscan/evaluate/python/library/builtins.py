@@ -74,10 +74,8 @@ def _length(py: Runtime, value: Value) -> Value:
 
 def _extreme(*, reverse: bool) -> Callable[..., Value]:
     def run(py: Runtime, *values: Value, key: Value = None, default: Value = MISSING) -> Value:
-        items = list(py.iterate(values[0] if len(values) == 1 else values))
-        if any(map(is_vague, items)):
-            return UNKNOWN
-        best = next(iter(sorted_items(py, items, key=key, reverse=reverse)), default)
+        ranked = sorted_items(py, values[0] if len(values) == 1 else values, key=key, reverse=reverse)
+        best = UNKNOWN if ranked is UNKNOWN else next(iter(ranked), default)
         return py.fail("ValueError", "the sequence is empty") if best is MISSING else best
 
     return run
@@ -90,7 +88,9 @@ def _iter(py: Runtime, source: Value) -> Cursor:
 def _next(py: Runtime, source: Value, default: Value = MISSING) -> Value:
     if is_unknown(source):
         return UNKNOWN
-    value = next(py.iterate(source), default) if type(source) is not list else py.fail("TypeError", "not an iterator")
+    if isinstance(source, str | list | tuple | dict | Set):
+        py.fail("TypeError", "the value is not an iterator")
+    value = next(py.iterate(source), default)
     return py.fail("StopIteration") if value is MISSING else value
 
 

@@ -1,6 +1,7 @@
 """`subprocess`. A child runs to its end when it is started, or when it is handed its input."""
 
 from gapscan.evaluate.machine import LostError
+from gapscan.evaluate.programs.starting import NOT_FOUND
 from gapscan.evaluate.python.errors import ERRORS
 from gapscan.evaluate.python.formatting import text_of
 from gapscan.evaluate.python.library.streams import File, as_bytes, as_text, path_text, write
@@ -56,6 +57,8 @@ _COMPLETED = Class("CompletedProcess", attributes=methods({"check_returncode": _
 
 def _run(py: Runtime, args: Value, **options: Value) -> Instance:
     finished, process = _start(py, args, options), py.host.process
+    if not finished.has_started:
+        py.fail("FileNotFoundError" if finished.status == NOT_FOUND else "PermissionError", finished.stderr.strip())
     is_text, piped = any(py.truthy(options.get(name)) for name in _TEXT_OPTIONS), options.get("capture_output")
     out, err = (PIPE, PIPE) if py.truthy(piped) else (options.get("stdout"), options.get("stderr"))
     stdout = finished.stdout + finished.stderr if err == STDOUT else finished.stdout
@@ -65,6 +68,10 @@ def _run(py: Runtime, args: Value, **options: Value) -> Instance:
     if py.truthy(options.get("check")):
         _check(py, done)
     return done
+
+
+def _output(py: Runtime, command: Value) -> Value:
+    return _run(py, command, shell=True, text=True, stdout=PIPE, stderr=STDOUT).attributes["stdout"].removesuffix("\n")
 
 
 def _open(py: Runtime, args: Value, **options: Value) -> Instance:
@@ -94,6 +101,7 @@ _SUBPROCESS = {
         {
             "run": _run,
             "Popen": _open,
+            "getoutput": _output,
             "call": lambda py, args, **options: _run(py, args, **options).attributes["returncode"],
             "check_call": lambda py, args, **options: _run(py, args, check=True, **options) and 0,
             "check_output": lambda py, args, **options: _run(py, args, check=True, stdout=PIPE, **options).attributes[

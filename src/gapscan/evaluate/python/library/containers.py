@@ -15,7 +15,7 @@ class View(list[Value]):
     """What `items()` and `values()` give, taken at the moment of the call."""
 
 
-def sorted_items(py: Runtime, source: Value, *, key: Value = None, reverse: Value = False) -> list[Value]:
+def sorted_items(py: Runtime, source: Value, *, key: Value = None, reverse: Value = False) -> Value:
     def compare(left: tuple[Value, Value], right: tuple[Value, Value]) -> int:
         py.machine.step()
         is_less = ordered(py, ast.Lt, left[0], right[0])
@@ -24,6 +24,8 @@ def sorted_items(py: Runtime, source: Value, *, key: Value = None, reverse: Valu
         return -is_less  # sorting asks only whether one is less
 
     keyed = [(item if key is None else py.call(key, (item,)), item) for item in py.iterate(source)]
+    if len(keyed) > 1 and any(is_vague(rank) for rank, _ in keyed):
+        return UNKNOWN
     return [item for _, item in sorted(keyed, key=cmp_to_key(compare), reverse=py.truthy(reverse))]
 
 
@@ -47,7 +49,7 @@ def _real(method: Callable[..., Value]) -> Callable[..., Value]:
 
 
 def _sort(py: Runtime, items: list[Value], **options: Value) -> None:
-    items[:] = sorted_items(py, items, **options)
+    items[:] = py.iterate(sorted_items(py, items, **options))
 
 
 def _remove(py: Runtime, items: list[Value], wanted: Value) -> None:

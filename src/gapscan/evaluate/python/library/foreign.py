@@ -15,13 +15,16 @@ _HARMLESS = (
     *("warnings.", "colorama.", "dotenv.", "fcntl.", "locale.", "tempfile.", "mimetypes.", "html.", "zlib."),
     *("os.getpid", "os.getppid", "os.getuid", "os.geteuid", "os.chmod", "os.umask", "os.utime", "os.fsync"),
     *("os.path.getmtime", "signal.alarm", "base64.b64encode", "typing.", "typing_extensions."),
+    *("threading.Lock", "threading.RLock", "termcolor.colored"),
 )
 # These may also raise.
 _FALLIBLE = (
     *("urllib.request.", "http.client.", "requests.", "httpx.", "socket.", "sqlite3.", "ast.", "base64.", "codecs."),
     *("shutil.copy", "shutil.rmtree", "os.kill", "ipaddress."),
 )
-_LOUD_LOGGING = (".warning", ".error", ".critical", ".exception")
+# These write messages for people, which are taken to go to standard error.
+_LOGGERS = ("logging.", "loguru.", "structlog.", "rich.console.", "rich.panel.", "rich.table.", "rich.text.")
+_LOUD_LOGGING = (".warning", ".error", ".critical", ".exception", ".print")
 
 
 def call_foreign(py: Runtime, function: Opaque, arguments: Sequence[Value]) -> Value:
@@ -31,8 +34,11 @@ def call_foreign(py: Runtime, function: Opaque, arguments: Sequence[Value]) -> V
         raise LostError(f"it hands its input or output to `{name}`, which is not modelled")
     if name == "signal.signal":
         return None
-    if name.startswith("logging."):
-        process.stderr.write(HOLE if name.endswith(_LOUD_LOGGING) else "")
+    if name.startswith(_LOGGERS) and not any(type(text) is str and text.startswith("{") for text in arguments):
+        if name.endswith(_LOUD_LOGGING):
+            py.host.write(
+                process.stderr, f"{HOLE}{arguments[0]}\n" if arguments and type(arguments[0]) is str else HOLE
+            )
         return Opaque("logging.Logger")
     if not name.startswith((*_HARMLESS, *_FALLIBLE)):
         raise LostError(f"it calls `{name}`, which is not modelled")

@@ -44,6 +44,8 @@ def _add_argument(py: Runtime, parser: Parser, *names: str, **options: Value) ->
     action, count = options.get("action"), options.get("nargs")
     if action not in _ACTIONS or count not in (None, "?", "*", "+", "...", *range(MOST_WORDS)):
         raise LostError("this use of `argparse` is not modelled")
+    if text_of(py, options.get("dest", "")).startswith("_") or any(name.lstrip("-").startswith("_") for name in names):
+        raise LostError("this use of `argparse` is not modelled")
     kept = {name: options[name] for name in _PASSED_ON if name in options}
     if options.get("choices") is not None:
         kept["choices"] = list(map(py.key, py.iterate(options["choices"])))

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
 from gapscan.evaluate.machine import LostError
+from gapscan.evaluate.programs.disk import Entry
 from gapscan.evaluate.python.library import system
 from gapscan.evaluate.python.library.regexes import compile_regex
 from gapscan.evaluate.python.library.streams import open_file, path_text, read, write
-from gapscan.evaluate.python.objects import Cursor, Value, built_in_type, define, functions, methods, properties
+from gapscan.evaluate.python.objects import Cursor, Table, Value, built_in_type, define, functions, methods, properties
 from gapscan.evaluate.python.runtime import Runtime
-from gapscan.evaluate.scripting.files import Kind
 from gapscan.evaluate.values import HOLE, UNKNOWN
 from gapscan.evaluate.world import HOME
 from gapscan.repo.globs import has_wildcard
@@ -35,7 +35,7 @@ def _fits(py: Runtime, name: Value, pattern: str) -> bool:
 
 def _expand(py: Runtime, folder: str, parts: tuple[str, ...], *, sees_hidden: bool) -> Iterator[str]:
     files = py.host.files
-    if not parts or files.kind(folder or ".") is not Kind.FOLDER:
+    if not parts or files.kind(folder or ".") is not Entry.FOLDER:
         yield from [folder] if not parts and files.exists(folder) else []
         return
     part, rest = parts[0], parts[1:]
@@ -50,14 +50,14 @@ def _expand(py: Runtime, folder: str, parts: tuple[str, ...], *, sees_hidden: bo
 
 
 def _path_glob(py: Runtime, path: PurePosixPath, pattern: str) -> Value:
-    if not py.host.files.is_in_view(str(path)):
+    if py.host.files.entry(str(path)) is Entry.UNKNOWN:
         return UNKNOWN
     return Cursor(map(PurePosixPath, list(_expand(py, str(path), PurePosixPath(pattern).parts, sees_hidden=True))))
 
 
 def _glob(py: Runtime, pattern: Value, *, recursive: Value = False) -> Value:
     text = path_text(py, pattern)
-    if not py.host.files.is_in_view(text):
+    if py.host.files.entry(text) is Entry.UNKNOWN:
         return UNKNOWN
     parts = PurePosixPath(text if recursive else text.replace("**", "*")).parts
     return list(_expand(py, "./" if text.startswith("./") else "", parts, sees_hidden=False))
@@ -97,7 +97,12 @@ def _real_path(py: Runtime, path: Value, strict: Value = False) -> str:
 
 
 def _pure(function: Callable[..., Value]) -> Callable[..., Value]:
-    return lambda py, *paths: py.natively(function, *(path_text(py, path) for path in paths))
+    def run(py: Runtime, *paths: Value) -> Value:
+        texts = [path_text(py, path) for path in paths]
+        py.machine.allow_size(sum(map(len, texts)))
+        return py.natively(function, *texts)
+
+    return run
 
 
 def _of_many(function: Callable[..., Value]) -> Callable[..., Value]:
@@ -108,11 +113,11 @@ def _of_many(function: Callable[..., Value]) -> Callable[..., Value]:
     return run
 
 
-def _is_kind(*kinds: Kind) -> Callable[..., bool]:
+def _is_kind(*kinds: Entry) -> Callable[..., bool]:
     return lambda py, path: py.host.files.kind(path_text(py, path)) in kinds
 
 
-_EXISTS, _IS_FILE, _IS_FOLDER = _is_kind(Kind.FILE, Kind.FOLDER), _is_kind(Kind.FILE), _is_kind(Kind.FOLDER)
+_EXISTS, _IS_FILE, _IS_FOLDER = _is_kind(Entry.FILE, Entry.FOLDER), _is_kind(Entry.FILE), _is_kind(Entry.FOLDER)
 _PURE = (posixpath.basename, posixpath.dirname, posixpath.split, posixpath.splitext, posixpath.splitdrive)
 _OS_PATH = {"sep": "/"} | functions(
     {
@@ -203,7 +208,7 @@ define(
 )
 _PATH = built_in_type("Path", _path, PurePosixPath, tolerant=True)
 _PATH.attributes |= functions({"cwd": lambda py: _path(py, py.host.process.cwd), "home": lambda py: _path(py, HOME)})
-_FNMATCH = {
+_FNMATCH: Table = {
     "fnmatch": _fits,
     "fnmatchcase": _fits,
     "filter": lambda py, names, pattern: [name for name in py.iterate(names) if _fits(py, name, pattern)],

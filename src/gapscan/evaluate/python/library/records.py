@@ -13,6 +13,7 @@ from gapscan.evaluate.python.objects import (
     Descriptor,
     Function,
     Instance,
+    Table,
     Value,
     functions,
     methods,
@@ -83,7 +84,7 @@ def _dataclass(py: Runtime, kind: Value = None, /, *, frozen: Value = False, **_
     if not kind.is_own:
         py.fail("TypeError", "a built-in type cannot be a dataclass")
     kind.fields = list(dict.fromkeys(name for ancestor in reversed(kind.order) for name in ancestor.fields))
-    table = {"__init__": _initialise, "__eq__": _equal, "__repr__": _describe}
+    table: dict[str, Value] = {"__init__": _initialise, "__eq__": _equal, "__repr__": _describe}
     for name, method in methods(table | ({"__setattr__": _refuse_change} if frozen else {}), tolerant=True).items():
         kind.attributes.setdefault(name, method)
     return kind
@@ -117,7 +118,7 @@ def _initialise_tuple(py: Runtime, record: Instance, /, *arguments: Value, **key
     record.base = tuple(record.attributes.values())
 
 
-_TUPLE_METHODS = {"__init__": _initialise_tuple, "__repr__": _describe, "_asdict": _values, "_replace": _replace}
+_TUPLE_METHODS: Table = {"__init__": _initialise_tuple, "__repr__": _describe, "_asdict": _values, "_replace": _replace}
 _NAMED_TUPLE = Class("NamedTuple", attributes=methods(_TUPLE_METHODS, tolerant=True))
 
 

@@ -9,8 +9,11 @@ from gapscan.evaluate.patterns import Dialect, Match, Pattern, PatternError, com
 from gapscan.evaluate.python.errors import ERRORS
 from gapscan.evaluate.python.formatting import text_of
 from gapscan.evaluate.python.objects import (
+    Bound,
+    Builtin,
     Class,
     Cursor,
+    Function,
     Place,
     Value,
     define,
@@ -90,6 +93,8 @@ def _expand(py: Runtime, match: Match, template: str) -> str:
 
 
 def _substitute(py: Runtime, regex: Regex, repl: Value, string: Value, count: int = 0) -> tuple[str, int]:
+    if not isinstance(repl, str | Function | Builtin | Bound):
+        raise LostError("this replacement is not modelled")
     done = []
 
     def replacement(match: Match) -> str:
@@ -128,7 +133,7 @@ def _function(operation: Callable[..., Value], before_flags: int) -> Callable[..
 
 
 def _match_method(name: str) -> Callable[..., Value]:
-    return lambda py, found, *arguments, **options: py.natively(getattr(found.match, name), *arguments, **options)
+    return lambda py, found, *groups: py.natively(getattr(found.match, name), *map(py.key, groups))
 
 
 define(

@@ -1,18 +1,22 @@
 """`sys`, `os`, and the small modules around them."""
 
+import os
+import posixpath
 from collections.abc import Callable, Iterator
 from typing import NoReturn
 
+from gapscan.evaluate.programs.disk import Entry, is_runnable
 from gapscan.evaluate.python.formatting import text_of
 from gapscan.evaluate.python.library import built_in_module
 from gapscan.evaluate.python.library.builtins import exit_program
-from gapscan.evaluate.python.library.streams import File, open_file, path_text
+from gapscan.evaluate.python.library.streams import File, open_file, path_text, read, write
 from gapscan.evaluate.python.objects import (
     Class,
     Cursor,
     Environment,
     Instance,
     Module,
+    Table,
     Value,
     functions,
     is_unknown,
@@ -20,11 +24,19 @@ from gapscan.evaluate.python.objects import (
 )
 from gapscan.evaluate.python.runtime import Runtime
 from gapscan.evaluate.scripting.control import ExitError, finish
-from gapscan.evaluate.scripting.files import FileError, Kind
+from gapscan.evaluate.scripting.files import FileError
 from gapscan.evaluate.values import HOLE, UNKNOWN
+from gapscan.evaluate.world import Stream
 
 VERSION = {"major": 3, "minor": 12, "micro": 0}
 RECORD = Class("record")
+
+_OS_CONSTANTS: dict[str, Value] = {
+    "name": "posix",
+    "linesep": "\n",
+    **{name: getattr(posixpath, name) for name in ("sep", "altsep", "pathsep", "curdir", "pardir", "devnull")},
+    **{name: getattr(os, name) for name in ("F_OK", "R_OK", "W_OK", "X_OK")},
+}
 
 
 def _sys(py: Runtime) -> dict[str, Value]:
@@ -81,32 +93,32 @@ def list_folder(py: Runtime, path: Value = ".") -> Value:
 
 
 def _walk(py: Runtime, top: str) -> Iterator[tuple[str, list[str], list[str]]]:
-    if py.host.files.kind(top) is Kind.FOLDER:
+    if py.host.files.kind(top) is Entry.FOLDER:
         names = list(py.iterate(list_folder(py, top)))
-        folders = [name for name in names if py.host.files.kind(f"{top}/{name}") is Kind.FOLDER]
+        folders = [name for name in names if py.host.files.kind(f"{top}/{name}") is Entry.FOLDER]
         yield top, folders, [name for name in names if name not in folders]
         for name in py.iterate(folders):
             yield from _walk(py, f"{top.rstrip('/')}/{text_of(py, name)}")
 
 
 def _system(py: Runtime, command: Value) -> Value:
-    finished = py.host.run(["sh", "-c", text_of(py, command)], stdin=None)
-    py.host.process.stdout.write(finished.stdout)
-    py.host.process.stderr.write(finished.stderr)
-    return UNKNOWN if finished.status is None else finished.status << 8
+    ending = py.host.run_in_view(["sh", "-c", text_of(py, command)])
+    return UNKNOWN if ending is None else ending << 8
 
 
 def _replace_process(py: Runtime, program: Value, argv: Value) -> NoReturn:
     words = [path_text(py, word) for word in py.iterate(argv)]
-    finished = py.host.run([path_text(py, program), *words[1:]], stdin=None)
-    py.host.process.stdout.write(finished.stdout)
-    py.host.process.stderr.write(finished.stderr)
-    raise ExitError(finished.status)
+    raise ExitError(py.host.run_in_view([path_text(py, program), *words[1:]]))
+
+
+def _is_accessible(py: Runtime, path: Value, mode: Value) -> bool:
+    name = path_text(py, path)
+    return py.host.files.exists(name) and (not mode & os.X_OK or is_runnable(py.machine, py.host.process.cwd, name))
 
 
 def _os(py: Runtime) -> dict[str, Value]:
     environment = py.host.process.env = Environment(py.host.process.env)
-    table: dict[str, Callable[..., Value]] = {
+    table: Table = {
         "getenv": lambda py, key, default=None: py.call_method(environment, "get", key, default),
         "getcwd": lambda py: py.host.process.cwd,
         "chdir": _change_folder,
@@ -116,6 +128,10 @@ def _os(py: Runtime) -> dict[str, Value]:
         "walk": lambda py, top, **_: Cursor(_walk(py, path_text(py, top))),
         "stat": status,
         "isatty": lambda py, descriptor: False,
+        "access": _is_accessible,
+        "read": lambda py, descriptor, size: read(py, open_file(py, descriptor, "rb"), size),
+        "write": lambda py, descriptor, data: write(py, open_file(py, descriptor, "wb"), data),
+        "popen": lambda py, command: File(Stream(py.host.run(["sh", "-c", text_of(py, command)], stdin=None).stdout)),
         "system": _system,
         "_exit": _exit_at_once,
         **dict.fromkeys(("execv", "execvp"), _replace_process),
@@ -123,14 +139,8 @@ def _os(py: Runtime) -> dict[str, Value]:
         **dict.fromkeys(("remove", "unlink"), remove),
         **dict.fromkeys(("rename", "replace"), rename),
     }
-    constants = {"name": "posix", "sep": "/", "altsep": None, "pathsep": ":", "linesep": "\n", "curdir": "."}
-    constants |= {"pardir": "..", "devnull": "/dev/null"}
-    return {
-        **constants,
-        "environ": environment,
-        "path": built_in_module(py, "os.path"),
-        **functions(table, tolerant=True),
-    }
+    models = {"environ": environment, "path": built_in_module(py, "os.path")}
+    return _OS_CONSTANTS | models | functions(table, tolerant=True)
 
 
 def _register(py: Runtime, function: Value, /, *arguments: Value, **keywords: Value) -> Value:
@@ -152,7 +162,7 @@ def _print_traceback(py: Runtime, /, *_: Value, **options: Value) -> None:
     py.host.process.stderr.write(HOLE)
 
 
-_IMPORTING = {
+_IMPORTING: Table = {
     "spec_from_file_location": _specification,
     "module_from_spec": lambda py, spec: Module(spec.attributes["name"], {"__file__": spec.attributes["origin"]}),
 }
@@ -165,6 +175,8 @@ MODULES: dict[str, Callable[[Runtime], dict[str, Value]]] = {
     "importlib.util": lambda py: functions(_IMPORTING),
     # Like `command -v`, this takes a tool to be installed.
     "shutil": lambda py: functions({"which": lambda py, name, **_: f"/usr/bin/{name}"}),
+    "platform": lambda py: functions({"system": lambda py: "Linux"}),
+    "tempfile": lambda py: functions({"gettempdir": lambda py: "/tmp"}),
     "select": lambda py: functions({"select": lambda py, readers, writers, errors, timeout=None: (readers, [], [])}),
     "traceback": lambda py: functions({"print_exc": _print_traceback, "format_exc": lambda py: HOLE}),
 }

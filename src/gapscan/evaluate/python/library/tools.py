@@ -19,6 +19,7 @@ from gapscan.evaluate.python.objects import (
     Function,
     Instance,
     Set,
+    Table,
     Value,
     built_in_type,
     define,
@@ -52,8 +53,9 @@ def _counter(py: Runtime, source: Value = ()) -> Counter:
     return made
 
 
-def _most_common(py: Runtime, counter: Counter, count: int | None = None) -> list[Value]:
-    return sorted_items(py, list(counter.items()), key=Builtin(lambda py, pair: pair[1]), reverse=True)[:count]
+def _most_common(py: Runtime, counter: Counter, count: int | None = None) -> Value:
+    ranked = sorted_items(py, list(counter.items()), key=Builtin(lambda py, pair: pair[1]), reverse=True)
+    return item_of(py, ranked, slice(count))
 
 
 define(Counter, methods({"update": _count, "most_common": _most_common}, tolerant=True))
@@ -156,7 +158,7 @@ _FUNCTOOLS = functions(
 
 
 def _manager(enter: Callable[[], Value], leave: Callable[[Value], Value]) -> Instance:
-    table = {"__enter__": lambda py, _: enter(), "__exit__": lambda py, _, kind, error, traceback: leave(error)}
+    table: Table = {"__enter__": lambda py, _: enter(), "__exit__": lambda py, _, kind, error, traceback: leave(error)}
     return Instance(Class("context", attributes=methods(table, tolerant=True)))
 
 

@@ -25,6 +25,8 @@ from gapscan.evaluate.python.objects import (
 from gapscan.evaluate.python.runtime import Runtime
 from gapscan.evaluate.values import HOLE
 
+STEPS_PER_CHARACTER = 3  # which keeps long text from `shlex`, whose time is quadratic
+
 # Not `source` or `instream`, with which the real class would open files.
 _SETTINGS = ("whitespace", "whitespace_split", "commenters", "wordchars", "quotes", "escape", "escapedquotes")
 _URL_PARTS = ("scheme", "netloc", "path", "query", "fragment", "hostname", "username", "password")
@@ -41,7 +43,7 @@ def _on_text(function: Callable[..., Value]) -> Callable[..., Value]:
         given = (*arguments, *options.values())
         if not given or not all(type(value) in (str, bool) for value in given):
             raise LostError(f"this use of `{function.__name__}` is not modelled")
-        py.machine.step(sum(len(value) for value in given if type(value) is str) >> 2)
+        py.machine.step(sum(len(value) for value in given if type(value) is str) * STEPS_PER_CHARACTER)
         return py.natively(function, *arguments, **options)
 
     return run
@@ -101,7 +103,7 @@ MODULES = {
     "string": lambda py: {name: getattr(string, name) for name in (*_CHARACTER_SETS, "whitespace")},
     "textwrap": lambda py: functions({"dedent": _on_text(textwrap.dedent), **_LAYOUTS}),
     "unicodedata": lambda py: functions(
-        {"normalize": _on_text(unicodedata.normalize), "category": _on_text(unicodedata.category)}
+        {"normalize": lambda py, form, text: py.host.normalized(form, text), "category": _on_text(unicodedata.category)}
     ),
     "urllib.parse": lambda py: functions(_URLS),
 }
