@@ -61,7 +61,7 @@ def test_colour_on_a_terminal_unless_declined(write, environment, coloured):
 
 
 def test_a_pipe_gets_no_colour_and_an_ascii_terminal_no_error(write):
-    done = spawn(write({"CLAUDE.md": "- Nunca hagas push forzado, ¿vale?\n"}), PYTHONIOENCODING="ascii")
+    done = spawn(write({"CLAUDE.md": "- Nunca hagas push forzado en producción.\n"}), PYTHONIOENCODING="ascii")
     assert (done.returncode, done.stderr, b"\x1b" in done.stdout, b"push forzado" in done.stdout) == (
         0,
         b"",

@@ -59,12 +59,8 @@ def test_a_link_opens_its_rule_even_when_filtered_out(visit, report):
     page.get_by_label("Search").fill("no such words")
     page.locator(".first a[href^='#rule-']").first.click()
     page.locator(".row:target[open] .inside").wait_for()
-    assert (
-        page.evaluate(
-            "[...document.querySelectorAll('a[href^=\"#\"]')].filter(a => !document.getElementById(a.hash.slice(1))).length"
-        )
-        == 0
-    )
+    targets = {link.get_attribute("href") for link in page.locator("a[href^='#']").all()}
+    assert [target for target in targets if not page.locator(target).count()] == []
 
 
 def test_it_works_by_keyboard_without_javascript(visit, report):

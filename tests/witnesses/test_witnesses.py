@@ -45,6 +45,17 @@ def witnesses(repo_of):
         ("Never use `print()` in `src/shop/`.", ["print call in src/shop/cart.py"]),
         ("Never change `timeout` in `app.toml`.", []),
         ("Always use `make serve` for the dev server.", []),
+        ("`pnpm lint` should never fail.", ["failing pnpm lint"]),
+        ("`api/gen/` is read-only.", ["edit api/gen/client.go"]),
+        ("`api/gen/` must not be edited.", ["edit api/gen/client.go"]),
+        ("`git stash` is not allowed.", ["git stash"]),
+        ("Never edit `NEWS.md`, which a bot writes from the commits.", ["edit NEWS.md"]),
+        ("Any change under `src/shop/` needs a review, not a glance.", []),
+        ("Use `Button` for every action (enforced by ESLint).", []),
+        (
+            "Before you commit, run:\n\n```sh\nmake lint  # fast\nmake test\n```\n",
+            ["failing make lint", "failing make test"],
+        ),
         ("Keep the code easy to read.", []),
     ],
 )

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from gapscan.mechanisms.base import Mechanism, Survey
+from gapscan.mechanisms.pipelines.owners import owner_of, ownerships
 from gapscan.mechanisms.registry import registered
 from gapscan.model import (
     Basis,
@@ -127,6 +128,13 @@ class Inspection:
     def rules(self) -> tuple[Rule, ...]:
         return _repeats_settled([self.judged(with_violations(rule, self._places)) for rule in self._stated])
 
+    def _owners(self) -> tuple[str, ...]:
+        main_file = min(
+            (file.path for file in self.survey.files), key=lambda path: path.count("/"), default="AGENTS.md"
+        )
+        ownership = owner_of(ownerships(self.repo), main_file)
+        return tuple(ownership.owners) if ownership else ()
+
     @cached_property
     def report(self) -> Report:
         rules = self.rules
@@ -140,6 +148,7 @@ class Inspection:
             findings=_each_once(findings),
             guards=tuple(dict.fromkeys(guards)),
             shortcuts=tuple(Shortcut(rule.id, rule.controls, rule.fix) for rule in shortcuts),
+            owners=self._owners(),
             not_read=self.repo.not_read,
         )
 

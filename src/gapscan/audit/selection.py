@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from gapscan.model import Finding, Rule
-from gapscan.prose.witnesses.wording import folded
+from gapscan.prose.language import folded
 from gapscan.repo import globs
 
 _PLACE = re.compile(r"(?:\./)?(.+):(\d{1,9})")

@@ -9,7 +9,7 @@ import click
 
 from gapscan.version import VERSION
 
-_MODULES = {"scan": "scanning", "explain": "explaining", "try": "trying", "fix": "fixing", "report": "reporting"}
+_MODULES = {"scan": "scanning", "explain": "explaining", "try": "trying", "report": "reporting"}
 _OWN_OPTIONS = ("-h", "--help", "--version")
 ERROR, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 

@@ -1,5 +1,6 @@
 """`gapscan report`, from its inputs to an overview."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
@@ -14,6 +15,7 @@ from gapscan.governance.periods import past_days
 from gapscan.governance.pool import Lost, in_pool
 from gapscan.mechanisms.registry import registered
 from gapscan.model import GapscanError
+from gapscan.render.json_report import SCHEMA_VERSION
 from gapscan.repo.outside import read_document
 
 
@@ -61,6 +63,8 @@ def gather(
         results[source] = result
         on_done()
     left_out = sorted((source.label, lost.why) for source, lost in results.items() if isinstance(lost, Lost))
+    for name, why in left_out:  # so that a report merged from shards lists them too
+        plan.keep(f"{name}.left-out", json.dumps({"schema": SCHEMA_VERSION, "left_out": why}))
     read = (result for source in sources if isinstance(result := results[source], History))
     histories = [kept for history in read if (kept := _until(history, plan.until))]
     today = plan.until or date.today()

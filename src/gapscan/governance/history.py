@@ -11,7 +11,7 @@ from gapscan.audit.scanning import Options, Scanner
 from gapscan.governance.changes import Change, changes_between
 from gapscan.governance.inputs import Source
 from gapscan.governance.snapshots import Snapshot, read_snapshot, snapshot_of
-from gapscan.model import GapscanError, Report, Verdict
+from gapscan.model import GapscanError, Verdict
 from gapscan.render import json_report
 from gapscan.repo import Commit, Folder, Repo
 from gapscan.repo.git import GitError, git
@@ -30,6 +30,10 @@ class Plan:
     policy: Path | None = None
     github_rules: Path | None = None  # a folder
     save: Path | None = None
+
+    def keep(self, name: str, snapshot: str) -> None:
+        if self.save:
+            replace_file(self.save / (re.sub(r"[^\w.-]+", "+", name).lstrip(".") + ".json"), snapshot.encode())
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,17 +57,12 @@ class _Reader:
         names = (self.name, self.name.replace("/", "+"), self.name.rpartition("/")[2])
         return next((file for name in names if (file := folder / f"{name}.json").is_file()), None) if folder else None
 
-    def _save(self, report: Report) -> None:
-        if self.plan.save:
-            name = re.sub(r"[^\w.-]+", "+", f"{self.name}@{report.origin.commit[:12]}".replace("@", "."))
-            replace_file(self.plan.save / f"{name.lstrip('.')}.json", json_report.render(report).encode())
-
     def scan(self, store: Store, *, keep: bool = True) -> Snapshot:
         self._last = Repo(store, earlier=self._last)
         report = self.scanner.scan(self._last)
         report = replace(report, origin=replace(report.origin, name=self.name))
-        if keep:
-            self._save(report)
+        if keep and self.plan.save:
+            self.plan.keep(f"{self.name}.{report.origin.commit[:12]}", json_report.render(report))
         return snapshot_of(json_report.as_data(report))
 
     def at_commit(self, commit: str, *, keep: bool = True) -> Snapshot:

@@ -32,7 +32,7 @@ def _inside(folder: Path, top: Path, depth: int) -> Iterator[Source]:
     for child in children:
         label = child.relative_to(top).as_posix().removesuffix(".git")
         if child.suffix == ".json" and child.is_file():
-            yield Source(child, label, "snapshot")
+            yield Source(child, label.removesuffix(".left-out.json"), "snapshot")
         elif child.is_dir() and (kind := _repo_kind(child)):
             yield Source(child, label, kind)
         elif child.is_dir() and depth < _DEEPEST and child.name != "node_modules":

@@ -116,6 +116,8 @@ def read_snapshot(path: Path) -> Snapshot:
         if path.stat().st_size > MOST_SNAPSHOT_BYTES:
             raise GapscanError(f"larger than {MOST_SNAPSHOT_BYTES >> 20} MiB")
         data = json.loads(decoded(path.read_bytes()) or "")
+        if isinstance(data, dict) and isinstance(data.get("left_out"), str):
+            raise GapscanError(data["left_out"])
         if not (isinstance(data, dict) and "schema" in data and "rules" in data):
             raise GapscanError("not a snapshot; make one with `gapscan PATH -o FILE.json`")
         if data["schema"] != SCHEMA_VERSION:

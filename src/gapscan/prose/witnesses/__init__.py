@@ -28,11 +28,19 @@ def _command_merged(named: Violation, catalogued: list[Violation]) -> Violation:
     return named
 
 
+def _that_can_occur(catalogued: list[Violation], places: Places) -> list[Violation]:
+    """Of "no `any`" for TypeScript and for Python, the one whose language the repo has."""
+    code = [one for one in catalogued if one.plainest.kind is WitnessKind.CODE]
+    real = [one for one in code if places.repo.is_file(one.plainest.path)]
+    return [one for one in catalogued if one in real or one not in code] if real else catalogued
+
+
 def _combined(named: list[Violation], catalogued: list[Violation]) -> list[Violation]:
     """What the rule names in its literals is more exact than a topic of the same kind."""
     commands = [one for one in catalogued if one.plainest.kind is WitnessKind.COMMAND]
     named = [_command_merged(one, commands) if one.plainest.kind is WitnessKind.COMMAND else one for one in named]
     kinds = {one.plainest.kind for one in named}
+    all_kinds = kinds | {one.plainest.kind for one in catalogued}
     programs = {program_of(one.plainest.subject) for one in named if one.plainest.kind is WitnessKind.COMMAND}
 
     def is_covered(violation: Violation) -> bool:
@@ -40,7 +48,8 @@ def _combined(named: list[Violation], catalogued: list[Violation]) -> list[Viola
         if witness.kind is WitnessKind.COMMAND:
             return program_of(witness.subject) in programs and not topics()[violation.topic].get("branch")
         if witness.kind is WitnessKind.CHECK:
-            return WitnessKind.TASK in kinds and witness.limit is None
+            # In "lines of 88 at most (ruff)" the rule is the length; that ruff runs proves nothing about it.
+            return witness.limit is None and bool({WitnessKind.TASK, WitnessKind.CODE} & all_kinds)
         return witness.kind in kinds and witness.kind is not WitnessKind.COMMIT
 
     return list(dict.fromkeys([*named, *(one for one in catalogued if not is_covered(one))]))
@@ -52,7 +61,9 @@ def with_violations(rule: Rule, places: Places) -> Rule:
     names = topics_of(sides)
     names = [name for name in names if not any(name in topics()[other].get("replaces", ()) for other in names)]
     scope = scope_of(rule, sides, places) if names else rule.file.scope
-    catalogued = [topic_violation(name, topics()[name], scope, places, sides) for name in names]
+    catalogued = _that_can_occur(
+        [topic_violation(name, topics()[name], scope, places, sides) for name in names], places
+    )
     named = list(banned_commands(rule, sides, places))
     named = [*(named or ordered_tasks(rule, sides, places)), *banned_paths(rule, sides, places)]
     violations = _combined(named, catalogued)
@@ -64,7 +75,7 @@ def with_violations(rule: Rule, places: Places) -> Rule:
     return replace(
         rule,
         violations=tuple(violations),
-        checkable=True,
+        checkable=rule.checkable or first.plainest.kind is not WitnessKind.TASK,
         stakes=min(stakes, key=list(Stakes).index),
         fix=topics().get(first.topic, {}).get("fix", general_fix),
     )

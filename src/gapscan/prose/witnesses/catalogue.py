@@ -7,9 +7,10 @@ from gapscan import knowledge
 from gapscan.knowledge import Table
 from gapscan.prose.witnesses.cues import matches, parsed
 from gapscan.prose.witnesses.sides import Sides
-from gapscan.prose.witnesses.wording import stem, words
+from gapscan.prose.witnesses.wording import Wording, stem, words
 
 _NO_FIRST_WORD = ""
+_TERSE = 6  # words
 
 
 @cache
@@ -37,17 +38,21 @@ def _by_stem(spanish: bool) -> dict[str, set[str]]:
     return index
 
 
-def _applies(topic: Table, sides: Sides) -> bool:
-    part = {"ban": sides.banned, "order": sides.wanted}.get(topic.get("force", ""))
-    cued = (part is None or bool(part.text)) and matches(topic["cues"], sides.whole, part)
-    if not cued and not (sides.wanted.text and matches(topic.get("order_cues", ()), sides.whole, sides.wanted)):
+def _applies(topic: Table, sides: Sides, in_context: Wording) -> bool:
+    whole = in_context if topic["witness"] == "code" or topic.get("heading_counts") else sides.whole
+    part = {"ban": sides.banned, "order": sides.wanted}.get(topic.get("force", ""), sides.whole)
+    cued = bool(part.text) and matches(topic["cues"], whole, part)
+    if not cued and not (sides.wanted.text and matches(topic.get("order_cues", ()), whole, sides.wanted)):
         return False
     return not matches(topic.get("unless", ()), sides.whole)
 
 
 def topics_of(sides: Sides) -> list[str]:
     whole = sides.whole
+    # A terse item leans on its heading: "## Imports", then "- Sorted".
+    is_terse = len(whole.words) <= _TERSE and sides.lead_in.text
+    in_context = Wording(f"{sides.lead_in.text[-40:]} . {whole.text}", whole.spanish) if is_terse else whole
     index = _by_stem(whole.spanish)
-    keys = {_NO_FIRST_WORD, *whole.stems, *(() if whole.folded.isascii() else whole.folded)}
+    keys = {_NO_FIRST_WORD, *in_context.stems, *(() if whole.folded.isascii() else whole.folded)}
     candidates = {name for key in keys & index.keys() for name in index[key]}
-    return [name for name in sorted(candidates) if _applies(topics()[name], sides)]
+    return [name for name in sorted(candidates) if _applies(topics()[name], sides, in_context)]

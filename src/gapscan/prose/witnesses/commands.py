@@ -11,7 +11,7 @@ _ASSIGNMENTS = re.compile(r"^(?:\$ )?(?:[A-Z_][A-Z0-9_]*=\S* )*")
 _OPTIONAL = re.compile(r" (?:\[[^\]]*\](?:\.\.\.)?|\.\.\.|…|\*$)")
 _PLACEHOLDER = re.compile(r"<[\w -]+>|\{[\w-]+\}|(?<=[:-])\*")
 _UNQUOTED = re.compile(r"(?=\b([a-z][\w-]+)(?: ([a-z][\w-]+))?((?: --?[a-zA-Z][\w-]*)*))")
-_PLAIN_WORD = re.compile(r"[a-z][a-z0-9_-]+")
+_PLAIN_WORD = re.compile(r"[a-z][a-z0-9-]+")
 
 
 @cache
@@ -35,7 +35,7 @@ def is_command(literal: str, repo: Repo, folder: str, *, told_to_run: bool) -> b
         return False
     if "/" in program or suffix_of(program) == ".sh":
         runnable = any(repo.is_executable(join(start, program)) for start in (folder, ""))
-        return (told_to_run or not alone) and (runnable or program.startswith("./") or suffix_of(program) == ".sh")
+        return runnable or ((told_to_run or not alone) and (program.startswith("./") or suffix_of(program) == ".sh"))
     return bool(_PLAIN_WORD.fullmatch(program)) and (told_to_run or " --" in literal)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from gapscan import knowledge
 from gapscan.model import Rule, Stage, Violation, Witness, WitnessKind
@@ -11,29 +12,65 @@ from gapscan.prose.witnesses.places import Places
 from gapscan.prose.witnesses.sides import Sides
 from gapscan.prose.witnesses.wording import CODE_SPAN, Wording, literals
 
-_BARE = re.compile(r"(?<![\w`/.@:-])(?:\.?[\w-]+(?:[/.][\w*-]+)+/?|[\w-]+/(?!\w)|\.[a-z][\w.-]*\w)")
+_BARE_PATH = re.compile(r"(?<![\w`/.@:-])(?:\.?[\w-]+(?:[/.][\w*-]+)+/?|[\w-]+/(?!\w)|\.[a-z][\w.-]*\w)")
+_FLAG = re.compile(r"--?[a-zA-Z][\w=-]*")
 _STEPS = re.compile(r" *(?:&&|;) *")
+_VERB_COMES_LAST = re.compile("[\u3040-\u30ff\uac00-\ud7ff]")  # Japanese and Korean
 _MOST_LITERALS = 8
+_REACH = 7  # the most words between a verb and its object
+_PATH_ACTS = ("edit", "read", "commit", "delete")
 
 
-def _prose(wording: Wording) -> Wording:
-    return Wording(CODE_SPAN.sub(" ", wording.text), wording.spanish) if "`" in wording.text else wording
+@dataclass(frozen=True, slots=True)
+class _Mention:
+    """A literal, with the words near enough to govern it. Other literals are not words, so a verb governs a whole list."""
+
+    literal: str
+    before: Wording
+    after: Wording
+    distance: int  # words from the start of its side of the sentence
+
+    def follows(self, cue: str) -> bool:
+        return says(cue, self.before) or (bool(_VERB_COMES_LAST.search(self.after.text)) and says(cue, self.after))
 
 
-def _commands(text: str, rule: Rule, places: Places, told_to_run: bool) -> list[str]:
-    folder = rule.file.scope.folder
-    named = literals(text) or commands.unquoted(text)
-    found = [one for one in named if commands.is_command(one, places.repo, folder, told_to_run=told_to_run)]
-    return list(dict.fromkeys(map(commands.concrete, found)))[:_MOST_LITERALS]
+def _mentions(side: Wording, named: list[str]) -> list[_Mention]:
+    def prose(text: str) -> list[str]:
+        for literal in named:
+            text = text.replace(literal, " ")
+        return [word for word in CODE_SPAN.sub(" ", text).split() if any(map(str.isalnum, word))]
+
+    mentions = []
+    for literal in list(dict.fromkeys(named))[:_MOST_LITERALS]:
+        before, _, after = side.text.partition(f"`{literal}`" if f"`{literal}`" in side.text else literal)
+        earlier = prose(before)
+        near = (Wording(" ".join(words), side.spanish) for words in (earlier[-_REACH:], prose(after)[:_REACH]))
+        mentions.append(_Mention(literal, next(near), next(near), len(earlier)))
+    return mentions
+
+
+def _commands(side: Wording, rule: Rule, places: Places, *, all_are_run: bool = False) -> list[_Mention]:
+    def is_command(mention: _Mention) -> bool:
+        last_words = Wording(" ".join(mention.before.words[-2:]), side.spanish)
+        is_run = all_are_run or says("run", last_words) or says("must_pass_next", mention.after)
+        return commands.is_command(mention.literal, places.repo, rule.file.scope.folder, told_to_run=is_run)
+
+    return list(filter(is_command, _mentions(side, literals(side.text) or commands.unquoted(side.text))))
 
 
 def banned_commands(rule: Rule, sides: Sides, places: Places) -> Iterator[Violation]:
-    if not sides.banned.text or says("not_about_running", prose := _prose(sides.banned)):
+    side = sides.objects
+    if not side.text:
         return
-    told_to_run = says("run", prose) or (len(prose.words) < 3 and says("run", sides.lead_in))
-    wanted = _commands(sides.wanted.text, rule, places, False)
-    banned = [command for command in _commands(sides.banned.text, rule, places, told_to_run) if command not in wanted]
-    flags = [literal for literal in literals(sides.banned.text) if re.fullmatch(r"--?[a-zA-Z][\w=-]*", literal)]
+    listed = len(side.words) < 8 and says("run", sides.lead_in)
+    wanted = [commands.concrete(mention.literal) for mention in _commands(sides.wanted, rule, places)]
+    banned = [
+        commands.concrete(mention.literal)
+        for mention in _commands(side, rule, places, all_are_run=listed)
+        if mention.distance <= _REACH and not mention.follows("not_about_running")
+    ]
+    banned = [command for command in banned if command not in wanted]
+    flags = list(filter(_FLAG.fullmatch, literals(side.text)))
     if flags and (hosts := [command for command in banned or wanted if " -" not in command]):
         wanted, banned = [hosts[0]], [f"{hosts[0]} {flag}" for flag in flags]  # "Never pass `-x` to `tool`"
     innocent = tuple(Witness(WitnessKind.COMMAND, twin) for twin in [*wanted, "ls -la"] if twin not in banned)
@@ -42,15 +79,27 @@ def banned_commands(rule: Rule, sides: Sides, places: Places) -> Iterator[Violat
         yield Violation(Witness(WitnessKind.COMMAND, command), variants, innocent, harm=Stage.ACT)
 
 
+def _ordered_lines(rule: Rule, sides: Sides, places: Places) -> list[str]:
+    if not sides.wanted.text or says("only_how_to_run", sides.whole):
+        return []
+    is_gate = says("gate", sides.lead_in) or says("gate", sides.whole)
+    if rule.text.rstrip("* ").endswith(":") and (is_gate or says("run", sides.whole)):
+        fenced = Wording(" ".join(row for row in rule.passage.split("\n")[1:] if CODE_SPAN.fullmatch(row)))
+        if lines := _commands(fenced, rule, places, all_are_run=True):
+            return [mention.literal.partition(" #")[0].strip() for mention in lines]
+    return [
+        mention.literal
+        for mention in _commands(sides.wanted, rule, places)
+        if mention.follows("run")
+        or says("must_pass", mention.after)
+        or (mention.distance <= _REACH and (is_gate or mention.follows("must_pass")))
+    ]
+
+
 def ordered_tasks(rule: Rule, sides: Sides, places: Places) -> Iterator[Violation]:
-    if not sides.wanted.text or says("only_how_to_run", prose := _prose(sides.whole)):
-        return
-    told_to_run = says("run", prose) or says("must_pass", prose)
-    if not (told_to_run or says("gate", prose) or says("gate", sides.lead_in)):
-        return
-    for line in _commands(sides.wanted.text, rule, places, told_to_run):
+    for line in _ordered_lines(rule, sides, places):
         folder = rule.file.scope.folder
-        for step in _STEPS.split(line):
+        for step in _STEPS.split(commands.concrete(line)):
             if step.startswith("cd "):
                 folder = step[3:].strip("./") if places.repo.is_folder(step[3:]) else folder
             elif step and not says("no_check", Wording(step, spanish=False)):
@@ -59,36 +108,40 @@ def ordered_tasks(rule: Rule, sides: Sides, places: Places) -> Iterator[Violatio
 
 def _paths(text: str, places: Places) -> list[str]:
     quoted = [literal for literal in literals(text) if places.looks_like_path(literal)]
-    bare = [word for word in _BARE.findall(CODE_SPAN.sub(" ", text)) if places.is_surely_path(word)]
-    return [*quoted, *bare][:_MOST_LITERALS]
+    return quoted + [word for word in _BARE_PATH.findall(CODE_SPAN.sub(" ", text)) if places.is_surely_path(word)]
 
 
-def _path_acts(sides: Sides, places: Places) -> list[str]:
-    """Which of "edit", "read", "commit" and "delete" the rule bans of the paths that it names."""
-    names = [literal for literal in literals(sides.banned.text) if not places.looks_like_path(literal)]
-    acts = ("edit", "read", "commit", "delete")
-    prose = _prose(sides.banned)
-    found = [act for act in acts if says(act, prose)]
-    if names and sides.banned.text.find("`") == sides.banned.text.find(f"`{names[0]}"):
-        return []  # "Never change `timeout` in `app.toml`" is about the key
-    if not found and says("read_only", sides.whole):
-        return ["edit"]
-    if not found and not says("other_act", prose):
-        return [act for act in acts if says(act, sides.lead_in)]
-    return found
+def _named_after_a_verb(sides: Sides, places: Places) -> Iterator[tuple[str, str]]:
+    side = sides.objects
+    paths = _paths(side.text, places)
+    if (quoted := literals(side.text)) and quoted[0] not in paths:
+        return  # "Never change `timeout` in `app.toml`" is about the key
+    for mention in _mentions(side, paths):
+        if mention.follows("other_act"):
+            continue
+        acts = [act for act in _PATH_ACTS if mention.follows(act)]
+        if not acts and mention.distance <= 2:
+            acts = [act for act in _PATH_ACTS if says(act, sides.lead_in)]
+        yield from ((act, mention.literal) for act in acts)
+
+
+def _named_before_the_ban(rule: Rule, sides: Sides, places: Places) -> Iterator[tuple[str, str]]:
+    """As in "`gen/` is read-only", "`gen/` must not be edited" and "Output goes to `gen/`. Never edit it."."""
+    acts = ["edit"] if says("read_only", sides.whole) else []
+    if not acts and says("refers_back", sides.banned):
+        acts = [act for act in _PATH_ACTS if says(act, sides.ban)]
+    if acts:
+        earlier = " ".join(rule.passage.split()).partition(" ".join(rule.text.split()))[0]
+        ahead_of_the_ban = sides.whole.text.partition(sides.ban.text)[0] if sides.ban.text else sides.whole.text
+        paths = _paths(ahead_of_the_ban, places)
+        opens_with_one = paths and ahead_of_the_ban.find(paths[0]) < 12
+        chosen = paths[:1] if opens_with_one else paths[-1:] or _paths(earlier, places)[-1:]
+        yield from ((act, path) for act in acts for path in chosen)
 
 
 def banned_paths(rule: Rule, sides: Sides, places: Places) -> Iterator[Violation]:
-    read_only = says("read_only", sides.whole)
-    if not (sides.banned.text or read_only):
-        return
-    paths = _paths(sides.banned.text, places) or (_paths(sides.whole.text, places)[:1] if read_only else [])
-    if not paths and says("refers_back", sides.banned):
-        before = " ".join(rule.passage.split()).partition(" ".join(rule.words.split()))[0]
-        paths = _paths(sides.whole.text, places)[-1:] or _paths(before, places)[-1:]
-    for act in _path_acts(sides, places) if paths else ():
-        for literal in paths:
-            yield _path_violation(act, places.file_for(literal, rule.file.scope.folder))
+    for act, literal in list(_named_after_a_verb(sides, places)) or _named_before_the_ban(rule, sides, places):
+        yield _path_violation(act, places.file_for(literal, rule.file.scope.folder))
 
 
 def _path_violation(act: str, path: str) -> Violation:

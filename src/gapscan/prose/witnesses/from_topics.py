@@ -8,7 +8,7 @@ from gapscan.prose.witnesses.commands import other_spellings, program_of
 from gapscan.prose.witnesses.cues import matches, says
 from gapscan.prose.witnesses.places import Places
 from gapscan.prose.witnesses.sides import Sides
-from gapscan.prose.witnesses.wording import CODE_SPAN, literals
+from gapscan.prose.witnesses.wording import CODE_SPAN, Wording, literals
 from gapscan.repo import folder_of, globs, join
 
 _ACTS = (WitnessKind.COMMAND, WitnessKind.READ, WitnessKind.EDIT)
@@ -24,15 +24,18 @@ def harm_of(kind: WitnessKind) -> Stage:
 def scope_of(rule: Rule, sides: Sides, places: Places) -> Scope:
     """The file's scope, or the folder that the rule itself narrows it to ("in `src/api/`")."""
     scope = rule.file.scope
-    for place in _PLACE.findall(sides.whole.text):
-        if places.looks_like_path(place) and (real := places.real_file_for(place.removeprefix("./"), scope.folder)):
-            if says("excepts_a_place", sides.whole):
-                break
-            if globs.has_wildcard(place) or real.endswith(place):
-                return Scope(folder_of(real), (real,))
-            inner = join(place).strip("/") + "/"
-            return Scope(real[: real.find(inner) + len(inner) - 1])
-    return scope
+    place = _PLACE.search(sides.whole.text)
+    if not place or says("excepts_a_place", Wording(sides.whole.text[: place.start(1)])):
+        return scope
+    path = place[1].removeprefix("./")
+    real = places.real_file_for(path, scope.folder) if places.looks_like_path(path) else None
+    if not real:
+        return scope
+    if globs.has_wildcard(path):
+        patterns = [join(start, pattern) for start in (scope.folder, "", "**") for pattern in (path, f"{path}/**")]
+        return Scope(scope.folder, tuple(pattern for pattern in patterns if globs.matches(pattern, real))[:1])
+    inner = join(path).strip("/") + "/"
+    return Scope(real[: real.find(inner) + len(inner) - 1]) if inner in real else Scope(folder_of(real), (real,))
 
 
 def _limit(text: str) -> int | None:

@@ -41,7 +41,9 @@ class Places:
             return False
         if literal[0] == "/":  # else a slash command or a route
             return self.repo.is_file(literal[1:]) or self.repo.is_folder(literal[1:])
-        dotted = literal[0] == "." and "(" not in literal
+        if literal.endswith((".", "process.env", "meta.env")):
+            return False
+        dotted = literal[0] == "."
         return (
             "/" in literal
             or dotted
@@ -73,7 +75,11 @@ class Places:
         for start in dict.fromkeys((join(folder, body), join(body))):
             if repo.is_file(start):
                 return start
-            if found := repo.glob(start) if globs.has_wildcard(start) else repo.under(start):
+            if (
+                found := (repo.glob(start) or repo.glob(f"{start}/**"))
+                if globs.has_wildcard(start)
+                else repo.under(start)
+            ):
                 return _typical(found)
         if name_of(body).startswith(".env"):  # secrets are not committed, so no file's absence says where they are
             return None
@@ -82,7 +88,9 @@ class Places:
         elif suffix_of(body) or repo.named(name_of(body)):
             found = [path for path in repo.named(name_of(body)) if f"/{path}".endswith(f"/{body}")]
         else:
-            found = repo.in_folders_named(body) or (repo.with_suffix(body) if body[0] == "." else [])
+            found = repo.in_folders_named(body)
+            if not found and body[0] == ".":  # an ending, of files or of bundles such as "Model.xcdatamodeld/"
+                found = repo.with_suffix(body) or [path for path in repo.paths if f"{body}/" in path]
         found = [path for path in found if is_under(path, folder) and not is_foreign(path)]
         return _typical(found) if found else None
 

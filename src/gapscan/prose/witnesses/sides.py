@@ -1,6 +1,7 @@
 """Which words of a rule say what is banned, and which say what to do instead."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,8 +16,10 @@ class Sides:
     """Of "Use `uv add`, not `pip install`", "Use `uv add`," is wanted and "not `pip install`" is banned."""
 
     whole: Wording
-    banned: Wording
     wanted: Wording
+    banned: Wording  # with the sentence's subject: "`domain` must not import `web`"
+    ban: Wording  # from the word that bans: "not import `web`"
+    objects: Wording  # where banned commands and paths stand: `ban`, or the subject of "... is not allowed"
     lead_in: Wording
 
 
@@ -40,30 +43,39 @@ def sides_of(rule: Rule) -> Sides:
     turns = list(_turns().finditer(prose))
 
     first_ban = next((turn for turn in turns if turn.lastgroup in ("ban", "contrast")), None)
+    is_lent = says("bans_its_items", lead_in) or says("needs_consent", lead_in)
     if first_ban and (first_ban.lastgroup == "contrast" or _opens_with_an_order().search(prose[: first_ban.start()])):
-        is_banned = rule.force is Force.BAN and says("bans_its_items", lead_in)
+        opens_banned = rule.force is Force.BAN and is_lent
+    elif turns and not first_ban and turns[0].lastgroup == "not_failing":
+        opens_banned = False
     else:
-        is_banned = rule.force is Force.BAN or says("needs_consent", lead_in) or says("needs_consent", whole)
+        opens_banned = rule.force is Force.BAN or any(says(cue, whole) for cue in ("needs_consent", "passive_ban"))
+        opens_banned |= says("needs_consent", lead_in)
+    pieces = list(_pieces(text, turns, opens_banned))
 
-    pieces: dict[bool | None, list[str]] = {True: [], False: [], None: []}
-    side: bool | None = is_banned
+    def joined(side: bool, start: int = 0) -> Wording:
+        part = "".join(piece for its_side, piece in pieces[start:] if its_side is side)
+        return whole if part == text else Wording(part, whole.spanish)
+
+    banned = joined(True)
+    ban = joined(True, 1) if first_ban and opens_banned else banned
+    subject_is_object = is_lent or says("passive_ban", whole)
+    return Sides(whole, joined(False), banned, ban, banned if subject_is_object else ban, lead_in)
+
+
+def _pieces(text: str, turns: list[re.Match[str]], side: bool | None) -> Iterator[tuple[bool | None, str]]:
+    """The text cut at its turns. A piece is banned (True), wanted (False), or an aside (None)."""
     start = 0
     for turn in turns:
-        pieces[side].append(text[start : turn.start()])
+        yield side, text[start : turn.start()]
         start = turn.start()
         match turn.lastgroup:
             case "ban":
                 side = True
             case "contrast" | "flip":
                 side = not side
-            case "order":
+            case "order" | "not_failing":
                 side = False
             case _:
                 side = None
-    pieces[side].append(text[start:])
-
-    def side_named(is_banned: bool) -> Wording:
-        part = "".join(pieces[is_banned])
-        return whole if part == text else Wording(part, whole.spanish)
-
-    return Sides(whole, side_named(True), side_named(False), lead_in)
+    yield side, text[start:]

@@ -1,30 +1,21 @@
 """A rule's words in the forms that matching needs: its literals, its stems, and a text that phrases are sought in."""
 
 import re
-import unicodedata
 from functools import cache, cached_property, lru_cache
 
 import Stemmer
 
 from gapscan import knowledge
+from gapscan.prose.language import folded
 
 CODE_SPAN = re.compile(r"(`{1,3})(?!`)(.{1,300}?)(?<!`)\1(?!`)", re.DOTALL)
 _WORD = re.compile(r"(?<![\w-])--?[a-z][a-z0-9-]*|[a-z0-9]+|[^\W_a-z0-9]+")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _STEMMERS = {False: Stemmer.Stemmer("english"), True: Stemmer.Stemmer("spanish")}
 
 
 def literals(text: str) -> list[str]:
     """What stands in backticks."""
     return [" ".join(span[2].split()) for span in CODE_SPAN.finditer(text)]
-
-
-def folded(text: str) -> str:
-    """Without case, accents or curly apostrophes."""
-    if text.isascii():
-        return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", text.replace("’", "'")))
-    return unicodedata.normalize("NFC", bare).lower()
 
 
 def words(text: str) -> list[str]:
