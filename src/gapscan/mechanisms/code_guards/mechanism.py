@@ -16,7 +16,6 @@ from gapscan.mechanisms.own_checks.idioms import idiom
 from gapscan.mechanisms.own_checks.index import Index
 from gapscan.mechanisms.own_checks.linking import Link, Linker
 from gapscan.mechanisms.own_checks.places import Layout
-from gapscan.mechanisms.own_checks.selection import stem_of
 from gapscan.mechanisms.own_checks.suites import Suites
 from gapscan.mechanisms.own_checks.words import strong, terms
 from gapscan.model import Answer, Basis, Control, ControlKind, Properties, Questions, Rule, Stage, no, unknown, yes
@@ -30,7 +29,7 @@ class CodeGuards(Mechanism):
     def index(self) -> Index[Complaint | Check]:
         index: Index[Complaint | Check] = Index()
         for complaint in complaints(self.survey):
-            index.add(complaint, terms(f"{complaint.message} {stem_of(complaint.file.path)}"))
+            index.add(complaint, terms(f"{complaint.message} {complaint.file.path}"))
         for constraint in constraints(self.repo):
             index.add(constraint, terms(constraint.title))
         return index
@@ -45,7 +44,7 @@ class CodeGuards(Mechanism):
 
     def controls(self, rule: Rule) -> Iterator[Control]:
         demand = demand_of(rule)
-        links = [] if demand.is_about_process and not demand.is_ban else list(self.links(demand))
+        links = list(self.links(demand)) if demand.is_a_duty or demand.is_about_starting else []
         for link, guard in sorted(links, key=lambda pair: -pair[0].strength)[:2]:
             yield (
                 self._guard_control(demand, link, guard)
@@ -56,7 +55,7 @@ class CodeGuards(Mechanism):
     def links(self, demand: Demand) -> Iterator[tuple[Link, CodeGuard | None]]:
         core = strong(demand.core)
         for entry, words in self.index.sharing(demand.terms, most=MAX_CANDIDATES):
-            if len(words & demand.terms) < 2 or len(words & core) * 3 < len(core):
+            if len(words & demand.terms) < 2 or len(words & core) * 2 < len(core):
                 continue
             guard = entry.file.guard_saying(entry.message) if isinstance(entry, Complaint) else None
             check = guard.check if guard else entry

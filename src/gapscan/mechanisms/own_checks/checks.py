@@ -68,6 +68,11 @@ class Check:
         return tuple((text, terms(text)) for text in texts if text and not _POINTER.match(text))
 
     @cached_property
+    def said(self) -> tuple[str, ...]:
+        """All its messages, which in a test of behaviour are mostly data and so are no phrases."""
+        return self.messages or messages_in(self.code)
+
+    @cached_property
     def needles(self) -> tuple[str, ...]:
         """The strings and regexes in its conditions."""
         return (*self.patterns, *(text for text in strings_in(self.code) if len(text.split()) <= 6))
@@ -82,9 +87,9 @@ class Check:
         return (*self.patterns, *(text for text in texts if text not in self.places))
 
     @cached_property
-    def limits(self) -> dict[str, tuple[str, ...]]:
+    def limits(self) -> dict[str, str]:
         """The numbers that it compares with, each with the name of its constant if it has one."""
-        return {found[2].replace("_", ""): (found[1] or "",) for found in _LIMIT.finditer(self.code)}
+        return {found[2].replace("_", ""): found[1] or "" for found in _LIMIT.finditer(self.code)}
 
     @cached_property
     def vocabulary(self) -> Terms:

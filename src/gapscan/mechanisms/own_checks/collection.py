@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gapscan.evaluate.values import is_known
 from gapscan.mechanisms.own_checks.checks import Check
@@ -203,6 +203,13 @@ _COLLECTS = {"python": _python, "javascript": _javascript, "go": _go, "rust": _r
 def _arguments(language: str, words: Sequence[str]) -> Arguments:
     switches = _SWITCHES.get(language, {"--test"} if language == "javascript" else set())
     return parse(words, word_list("options.test_runners") - switches)
+
+
+def without_meter(run: Run) -> Run:
+    """`coverage run -m pytest` collects what `pytest` does."""
+    if run.argv[:2] == ("coverage", "run") and "-m" in run.argv[:-1]:
+        return replace(run, argv=run.argv[run.argv.index("-m") + 1 :])
+    return run
 
 
 def starts_tests(run: Run, framework: Framework) -> bool:

@@ -18,6 +18,7 @@ _BARE_CODE = re.compile(
 _FILE = re.compile(
     r"[\w./-]*[\w-]\.(?:py|sh|bash|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|bats)\b|\b[tT]est_?[A-Za-z]\w{6,}|\b[A-Z]\w+Tests?\b"
 )
+_LIBRARY = re.compile(r"(?<=[a-z,] )[A-Z]+[a-z]\w+(?= *(?:[,.;]|$| or | and | ni | o | directly| in | from ))")
 _LABEL = re.compile(r"\*\*[^*]{1,40}(?::\*\*|\*\*:)")
 
 
@@ -61,7 +62,21 @@ class Demand:
         claims = [text for text in sentences if has("rules.enforced", _with_code_hidden(text))]
         return tuple(dict.fromkeys(name.removeprefix("./") for text in claims for name in _FILE.findall(text)))
 
-    @property
+    @cached_property
+    def is_a_duty(self) -> bool:
+        return self.is_ban or has("rules.binding", _with_code_hidden(self.rule.words))
+
+    @cached_property
+    def sets_a_limit(self) -> bool:
+        return bool(self.numbers) and has("rules.limit", self.rule.words)
+
+    @cached_property
+    def is_about_starting(self) -> bool:
+        """It says when or how a program may be run."""
+        words = self.rule.words
+        return has("rules.about_running", words) and (self.is_ban or has("rules.conditional", words))
+
+    @cached_property
     def samples(self) -> list[Witness]:
         plainest = (violation.plainest for violation in self.rule.violations)
         return [witness for witness in plainest if witness.kind is WitnessKind.CODE and witness.content]
@@ -83,7 +98,7 @@ class Demand:
     def is_only_about(self, known: Terms) -> bool:
         """Whether it bans its literals outright: "never pass `shell` to the job runner" is not about every `shell`."""
         rest = self.core - known - terms(" ".join((*self.banned, *self.places)))
-        return sum(not is_weak(term) for term in rest) <= 1 and len(rest) <= 8
+        return sum(not is_weak(term) for term in rest) <= 1 and len(rest) <= 5
 
     @property
     def is_about_process(self) -> bool:
@@ -121,6 +136,8 @@ def demand_of(rule: Rule) -> Demand:
     is_about_an_act = any(one.plainest.kind in (WitnessKind.EDIT, WitnessKind.READ) for one in rule.violations)
     forbidden = "" if is_about_an_act else _from_the_ban_on(re.split(r"(?i)\bsee [`\[]", sides.banned.text)[0])
     banned = [*literals(forbidden), *_BARE_CODE.findall(_with_code_hidden(forbidden))]
+    if has("rules.depends", text):
+        banned += [name.lower() for name in _LIBRARY.findall(_with_code_hidden(forbidden))]
     is_ban = rule.force is Force.BAN
     core = terms(_core(_LABEL.sub("", sides.banned.text if is_ban and sides.banned.text else text)))
     return Demand(

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import Generic, TypeVar
 
 from gapscan.mechanisms.own_checks.words import Terms, is_weak
@@ -18,6 +19,7 @@ class Index(Generic[T]):
     def __init__(self) -> None:
         self._entries: list[tuple[T, Terms]] = []
         self._postings: dict[str, list[int]] = defaultdict(list)
+        self._weight = cache(self._weight_of)
 
     def add(self, entry: T, words: Terms) -> None:
         for word in words:
@@ -25,9 +27,10 @@ class Index(Generic[T]):
         self._entries.append((entry, words))
 
     def weigh(self, words: Iterable[str]) -> float:
+        """To be asked only when every entry is in."""
         return math.fsum(map(self._weight, words))
 
-    def _weight(self, word: str) -> float:
+    def _weight_of(self, word: str) -> float:
         if is_weak(word):
             return WEAK
         count = len(self._postings.get(word, ()))
@@ -36,9 +39,8 @@ class Index(Generic[T]):
     def sharing(self, words: Terms, *, most: int) -> list[tuple[T, Terms]]:
         """The entries that have most of these words, leaving the weak ones aside."""
         counts: Counter[int] = Counter()
-        for word in words:
+        for word in sorted(words):
             postings = self._postings.get(word, ())
             if len(postings) <= MAX_POSTINGS and not (is_weak(word) and word.isascii()):
                 counts.update(postings)
-        best = sorted((-count, position) for position, count in counts.items())
-        return [self._entries[position] for _, position in best[:most]]
+        return [self._entries[position] for position, _ in counts.most_common(most)]

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from gapscan.mechanisms import pipelines
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.own_checks.checks import Check
-from gapscan.mechanisms.own_checks.collection import collects, starts_tests
+from gapscan.mechanisms.own_checks.collection import collects, starts_tests, without_meter
 from gapscan.mechanisms.own_checks.idioms import framework_of, has, word_list
 from gapscan.mechanisms.own_checks.index import Index
 from gapscan.mechanisms.own_checks.plugins import plug_ins
@@ -16,13 +16,20 @@ from gapscan.mechanisms.own_checks.selection import is_validator, texts_within
 from gapscan.mechanisms.own_checks.source import Source
 from gapscan.mechanisms.own_checks.suites import Case, Suites
 from gapscan.mechanisms.own_checks.validators import Validator
-from gapscan.mechanisms.own_checks.words import terms
+from gapscan.mechanisms.own_checks.words import Terms, terms
 from gapscan.mechanisms.runs import Run
-from gapscan.model import ControlKind
+from gapscan.model import ControlKind, yes
 from gapscan.repo import is_foreign, name_of, suffix_of
 
 SCRIPT_BYTES = 600_000
 MAX_TESTS_OF_A_FILE = 60  # that are read in full before any rule resembles them
+MAX_NAMED_TESTS = 8
+
+
+def _is_an_agents_own(run: Run) -> bool:
+    """An agent's hooks are asked about each witness; only the repo's checks that they start are linked here."""
+    is_own = run.argv[0] in ("grep", "egrep", "rg", "git") or (bool(run.script) and not is_validator(run.script))
+    return run.trigger.kind is ControlKind.AGENT_HOOK and (is_own or "hook" in run.script)
 
 
 def _may_validate(path: str) -> bool:
@@ -33,7 +40,7 @@ def _may_validate(path: str) -> bool:
 class Inventory:
     def __init__(self, survey: Survey) -> None:
         self.survey, self.repo = survey, survey.repo
-        self.runs = [run for run in pipelines.runs(survey) if run.argv]
+        self.runs = [without_meter(run) for run in pipelines.runs(survey) if run.argv and not _is_an_agents_own(run)]
         self.suites = survey.shared(Suites)
         self.index: Index[Check | Case] = Index()
         self.conventions: list[Check] = []
@@ -43,6 +50,9 @@ class Inventory:
         self._add_scripts()
         self._add_steps()
         self._add_tests()
+        for search in self.searches:
+            if search.run.argv[0] == "pygrep":
+                self._add(search.as_check(), [search.run])
         for plug_in in plug_ins(self.repo, self.runs):
             self._add(plug_in.check, list(plug_in.runs))
             self.kinds[plug_in.check] = ControlKind.LINTER
@@ -50,6 +60,15 @@ class Inventory:
     @cached_property
     def searches(self) -> list[Search]:
         return [search for run in self.runs if (search := search_of(self.repo, run))]
+
+    @cached_property
+    def opaque_run(self) -> Run | None:
+        """A program of the repo's that is handed a command to run, which may be the one that runs a check."""
+        followed = {run.within for run in self.runs}
+        ends = (run for run in self.runs if run.script and run not in followed and run.trigger.blocks.is_yes)
+        return next(
+            (run for run in ends if has("checks.hands_on", " ".join((name_of(run.script), *run.argv[1:])))), None
+        )
 
     def _add(self, check: Check, runs: list[Run] | None = None) -> None:
         self.index.add(check, check.vocabulary)
@@ -74,11 +93,12 @@ class Inventory:
 
     def _add_steps(self) -> None:
         """Shell text that is written into a workflow or a hook."""
-        steps = {run.entry.at: run for run in self.runs if run.entry and not run.within and "exit" in run.entry.script}
-        for at, run in steps.items():
-            if run.entry:
-                for check in Validator(Source("", run.entry.script), at).checks():
-                    self._add(check, [run])
+        entries = (entry for mechanism in self.survey.mechanisms for entry in mechanism.entries())
+        for entry in {entry.at: entry for entry in entries if "exit " in entry.script and not entry.blocks}.values():
+            fails = partial(yes, f"its failure fails {entry.trigger.name}", entry.at)
+            run = Run(entry.trigger, ("sh",), entry.folder, (*entry.via, entry.at), fails)
+            for check in Validator(Source("", entry.script), entry.at).checks():
+                self._add(check, [run])
 
     def _add_tests(self) -> None:
         sweeping = set(self.suites.sweeping())
@@ -89,14 +109,20 @@ class Inventory:
                 elif check := file.check(case):
                     self._add(check)
 
-    def named(self, name: str) -> Iterator[Check]:
-        """The checks in the file, or the test, that the instructions call by this name."""
-        paths = [path for path in self.repo.named(name_of(name)) if path.endswith(name)]
-        for path in paths if len(paths) <= 2 else ():
-            file = self.suites.file(path)
-            yield from filter(None, map(file.check, file.cases)) if file else self._in_file.get(path, ())
-        if not suffix_of(name):
-            yield from filter(None, (case.file.check(case) for case in self._cases_by_name.get(name, ())))
+    def named(self, name: str, words: Terms) -> list[Check]:
+        """The checks in the file, or the test, that the instructions call by this name: those nearest to the words."""
+        paths = [
+            path
+            for path in self.repo.named(name_of(name))
+            if path.endswith(name) and name_of(name) not in ("main.rs", "lib.rs")
+        ]
+        if len(paths) > 2:
+            return []
+        files = filter(None, map(self.suites.file, paths))
+        cases = [case for file in files for case in file.cases] if paths else self._cases_by_name.get(name, [])
+        cases = sorted(cases, key=lambda case: -len(terms(case.name) & words))[:MAX_NAMED_TESTS]
+        scripted = (check for path in paths if not framework_of(path) for check in self._in_file.get(path, ()))
+        return [*scripted, *filter(None, (case.file.check(case) for case in cases))]
 
     @cached_property
     def _cases_by_name(self) -> dict[str, list[Case]]:

@@ -15,6 +15,8 @@ from gapscan.mechanisms.own_checks.words import Terms, strong, terms, unescaped
 Weigh = Callable[[Iterable[str]], float]
 
 _PIECE = re.compile(r"\w+|!(?!=)|(?<= )\*")
+_PACKAGE = re.compile(r"(?:@|org\.|com\.|io\.)([a-z]+)")
+_EQUALS, _DIFFERS = (re.compile(rf"""(?<![=!]){sign}==? *(?:Ok\()?["'](\w+)""") for sign in "=!")
 _REMEDY = re.compile(r"(?i)[;—]|\. |, use\b| - ")
 
 
@@ -37,7 +39,7 @@ BARS = {
     ),
     Kind.BEHAVIOUR: (Bar(2.3, 0.65, 0.7), Bar(2.7, 0.5, 0.9), Bar(3.2, 0.62, 0.5), Bar(3.7, 0.8, 0.2)),
     Kind.PRECONDITION: (Bar(1.7, 0.4, 0.7), Bar(2.8, 0.7, 0.5)),
-    Kind.INVARIANT: (Bar(2.0, 0.75, 0.75), Bar(3.5, 0.75, 0.55)),
+    Kind.INVARIANT: (Bar(2.3, 0.75, 0.75), Bar(3.5, 0.75, 0.55)),
 }
 NAMED_SHARE = 0.5  # of a rule's words, in a check that only its passage names
 
@@ -47,6 +49,7 @@ class Link:
     check: Check
     why: str
     strength: float
+    compares: bool = False  # the check compares a stored copy with a fresh one
 
 
 def _pieces(text: str) -> str:
@@ -62,11 +65,13 @@ def _sought(literal: str) -> str:
 def looks_for(check: Check, literal: str) -> bool:
     """Whether the literal is one of the things that it searches for, and more than a word in one."""
     sought = _sought(literal)
-    choices = (_pieces(choice) for needle in check.sought for choice in unescaped(needle).split("|"))
-    return len(sought) >= 5 and any(
-        sought in choice and set(choice.split()) - set(sought.split()) <= word_list("searches.filler")
-        for choice in choices
-    )
+    for choice in (choice for needle in check.sought for choice in unescaped(needle).split("|") if len(sought) >= 4):
+        pieces = _pieces(choice)
+        if sought in pieces and set(pieces.split()) - set(sought.split()) <= word_list("searches.filler"):
+            return True
+        if (package := _PACKAGE.match(choice)) and package[1].removesuffix("framework") == literal:
+            return True
+    return False
 
 
 def _finds(needle: str, text: str) -> bool:
@@ -92,91 +97,79 @@ class Linker:
         self.layout, self.weigh = layout, weigh
 
     def link(self, demand: Demand, check: Check) -> Link | None:
-        if check.kind is Kind.CONVENTION and check.sweeps and not self.layout.agree(demand, check):
+        link = (
+            self._by_banned_literal(demand, check)
+            or _by_sample(demand, check)
+            or self._by_limit(demand, check)
+            or self._by_circumstance(demand, check)
+            or self._by_restatement(demand, check)
+        )
+        if link is None or _is_another_guard(demand, check):
             return None
-        ways = (self._by_banned_literal, self._by_sample, self._by_limit, self._by_circumstance, self._by_restatement)
-        return next(filter(None, (way(demand, check) for way in ways)), None)
+        return link if not check.sweeps or self.layout.agree(demand, check) else None
 
     def may_restate(self, demand: Demand, title: Terms) -> bool:
         """From a test's title alone, whether it is worth reading."""
-        return len(title & demand.terms) >= 2 and self._share(demand.surroundings, title) >= (
-            0.3 if demand.numbers else 0.5
-        )
+        shared = title & demand.terms
+        if len(shared) < 2 or not demand.is_a_duty:
+            return False
+        return demand.sets_a_limit or (self.weigh(shared) >= 1.7 and self._share(demand.surroundings, title) >= 0.5)
 
     def _share(self, found: Terms, of: Terms) -> float:
         return self.weigh(found & of) / (self.weigh(of) or 1)
 
     def _by_banned_literal(self, demand: Demand, check: Check) -> Link | None:
-        names_the_file = any(place.endswith(named) for place in check.places for named in demand.places)
-        if check.kind is not Kind.CONVENTION or not (check.sweeps or names_the_file):
+        if not demand.banned or check.kind is not Kind.CONVENTION:
+            return None
+        if not check.sweeps and not any(place.endswith(named) for place in check.places for named in demand.places):
             return None
         for literal in demand.banned:
-            if (check.forbids and looks_for(check, literal)) or _says_no_to(check, literal):
-                said = terms(" ".join((check.title, *check.messages, check.context))) | terms(literal)
+            words = terms(literal)
+            if (words <= check.vocabulary or literal.isalpha()) and (
+                (check.forbids and looks_for(check, literal)) or _says_no_to(check, literal)
+            ):
+                said = terms(" ".join((check.title, *check.messages, check.context))) | words
                 if demand.is_only_about(check.vocabulary) or self._share(said, demand.core) >= 0.6:
                     return Link(check, f"it looks for `{literal}`", 10 + self._share(check.vocabulary, demand.terms))
         return None
 
-    def _by_sample(self, demand: Demand, check: Check) -> Link | None:
-        """For a rule of a known kind, where what the check searches for is in the catalogue's sample of it."""
-        for witness in demand.samples if check.sweeps and check.forbids else ():
-            for needle in check.sought:
-                is_about_it = strong(terms(unescaped(needle)) | terms(check.title)) & demand.terms
-                if (
-                    is_about_it
-                    and _finds(needle, witness.content)
-                    and not _finds(needle, table("searches")["ordinary_code"])
-                ):
-                    return Link(check, f"what it looks for matches `{witness.content.strip()[:60]}`", 9)
-        return None
-
     def _by_limit(self, demand: Demand, check: Check) -> Link | None:
         """It holds what the rule counts to the rule's own number."""
-        if not demand.numbers or not has("rules.limit", demand.rule.words):
-            return None
-        number = next((number for number in check.limits if number in demand.numbers), None)
-        shared = (
-            terms(" ".join((check.title, *check.messages, *check.limits.get(number or "", ())))) & demand.surroundings
-        )
-        if (
-            number
-            and len(shared - terms("limit")) >= 1
-            and len(shared) >= 2
-            and self._share(shared, demand.core - demand.numbers) >= 0.4
-        ):
-            return Link(check, f"it holds the same thing to {number}", 7)
+        for number in sorted(demand.numbers & check.limits.keys()) if demand.sets_a_limit else ():
+            shared = terms(" ".join((check.title, *check.messages, check.limits[number]))) & demand.surroundings
+            if len(shared) >= 2 and self._share(shared, demand.core - demand.numbers) >= 0.4:
+                return Link(check, f"it holds the same thing to {number}", 7)
         return None
 
     def _by_circumstance(self, demand: Demand, check: Check) -> Link | None:
         """A precondition of the program that the rule speaks of, which tests for what the rule rules out."""
-        if check.kind is not Kind.PRECONDITION:
+        if check.kind is not Kind.PRECONDITION or not demand.is_about_starting:
             return None
-        program, said = terms(check.context), check.vocabulary | terms(check.code)
-        core = strong(demand.core)
-        remedy = next((one for one in demand.wanted if " " in one and any(one in text for text in check.messages)), "")
-        if remedy and demand.is_ban and (core - terms(remedy) or core) & said and self._share(said, core) >= 0.5:
-            return Link(check, f"its message sends the caller to `{remedy}`, as the rule does", 8)
-        is_shared = core & program and (core - program) & said and self._share(said, core) >= 0.7
-        if (
-            is_shared
-            and has("rules.about_running", demand.rule.words)
-            and (demand.is_ban or has("rules.conditional", demand.rule.words))
-        ):
+        program, said, core = terms(check.context), check.vocabulary | terms(check.code), strong(demand.core)
+        core = frozenset(_as_in(program, term) for term in core)
+        share = self._share(said, core)
+        for remedy in demand.wanted:
+            if " " in remedy and any(remedy in text for text in check.messages) and share >= 0.5:
+                return Link(check, f"its message sends the caller to `{remedy}`, as the rule does", 8)
+        is_about_a_bare_start = has("rules.directly", demand.rule.words) and has(
+            "guards.directly", " ".join(check.messages)
+        )
+        if core & program and (is_about_a_bare_start or ((core - program) & said and share >= 0.7)):
             return Link(check, "it tests for the circumstance that the rule names", 4)
         return None
 
     def _by_restatement(self, demand: Demand, check: Check) -> Link | None:
-        if not _details_agree(demand, check):
+        phrases = [(text, words) for text, words in check.phrases if len(words & demand.terms) >= 2]
+        if not phrases:
             return None
+        bars = BARS[Kind.BEHAVIOUR if check.kind is Kind.CONVENTION and not check.sweeps else check.kind]
         of_rule = self._share(check.vocabulary, demand.core_for(check.vocabulary))
-        for text, words in check.phrases:
-            shared = words & demand.terms
-            weight, of_phrase = self.weigh(shared), self._share(demand.surroundings, words)
+        for text, words in phrases:
+            weight, of_phrase = self.weigh(words & demand.terms), self._share(demand.surroundings, words)
             is_close = any(
-                weight >= bar.shared and of_phrase >= bar.of_phrase and of_rule >= bar.of_rule
-                for bar in BARS[Kind.BEHAVIOUR if check.kind is Kind.CONVENTION and not check.sweeps else check.kind]
+                weight >= bar.shared and of_phrase >= bar.of_phrase and of_rule >= bar.of_rule for bar in bars
             )
-            if is_close and len(shared) >= 2 and _takes_its_side(demand, check, text):
+            if is_close and _takes_its_side(demand, check, text) and _details_agree(demand, check):
                 return Link(check, f'"{text[:100]}" restates the rule', weight * of_phrase * of_rule)
         return None
 
@@ -185,9 +178,23 @@ class Linker:
         about = demand.core - terms(name)
         share = self._share(check.vocabulary, demand.core)
         is_in_rule = name in demand.rule.words
-        if _numbers_agree(demand, check) and (is_in_rule or not about or share >= NAMED_SHARE):
+        if _numbers_agree(demand, check) and (is_in_rule or not about or (demand.is_a_duty and share >= NAMED_SHARE)):
             return Link(check, f"the instructions name `{name}` as its check", 5 + share)
         return None
+
+
+def _by_sample(demand: Demand, check: Check) -> Link | None:
+    """For a rule of a known kind, where what the check searches for is in the catalogue's sample of it."""
+    for witness in demand.samples if check.sweeps and check.forbids else ():
+        for needle in check.sought:
+            is_about_it = strong(terms(f"{unescaped(needle)} {check.title}")) & demand.terms
+            if (
+                is_about_it
+                and _finds(needle, witness.content)
+                and not _finds(needle, table("searches")["ordinary_code"])
+            ):
+                return Link(check, f"what it looks for matches `{witness.content.strip()[:60]}`", 9)
+    return None
 
 
 def by_shortcut(topic: str, check: Check) -> Link | None:
@@ -197,11 +204,28 @@ def by_shortcut(topic: str, check: Check) -> Link | None:
     return Link(check, f'it looks for that: "{text[:100]}"', 5) if text and is_broad else None
 
 
+def _as_in(names: Terms, term: str) -> str:
+    """ "The loader" is the program named `load`."""
+    return next((form for form in (term, term.removesuffix("er"), term.removesuffix("or")) if form in names), term)
+
+
+def _is_another_guard(demand: Demand, check: Check) -> bool:
+    """For "never in production": one that insists on production, or that asks for a setting there."""
+    if check.kind is not Kind.PRECONDITION or not demand.is_ban or has("rules.excepts", demand.rule.words):
+        return False
+    condition = check.code.partition("\n")[0]
+    compared = _EQUALS if re.search(r"\b(?:assert|ensure)\b", condition) else _DIFFERS
+    if terms(" ".join(compared.findall(condition))) & demand.core:
+        return True
+    is_narrower = _EQUALS.search(condition) and re.search(r"&&| and ", condition)
+    return bool(is_narrower) and has("guards.lacks", " ".join(check.messages))
+
+
 def _takes_its_side(demand: Demand, check: Check, phrase: str) -> bool:
     """A test of one behaviour counts only for a rule that is worded as a duty, and "does X" never for "never X"."""
     if check.sweeps or check.kind is Kind.PRECONDITION:
-        return True
-    return has("rules.binding", demand.rule.words) and (not demand.is_ban or has("checks.negative", phrase))
+        return phrase == check.title or has("checks.negative", phrase) or has("guards.complains", phrase)
+    return demand.is_a_duty and (not demand.is_ban or has("checks.negative", phrase))
 
 
 def _numbers_agree(demand: Demand, check: Check) -> bool:
@@ -210,7 +234,8 @@ def _numbers_agree(demand: Demand, check: Check) -> bool:
 
 def _details_agree(demand: Demand, check: Check) -> bool:
     """A check of another module, or of another number, is a near miss however alike the words are."""
-    if demand.banned and check.kind is Kind.CONVENTION and demand.is_ban:
-        if not any(terms(literal) <= check.vocabulary | terms(check.code) for literal in demand.banned):
+    if demand.banned and demand.is_ban and check.sweeps:
+        known = check.vocabulary | terms(check.code)
+        if not any(terms(literal) <= known for literal in demand.banned):
             return False
     return _numbers_agree(demand, check)

@@ -7,7 +7,8 @@ from functools import cached_property
 from gapscan.mechanisms import pipelines
 from gapscan.mechanisms.answers import control_through
 from gapscan.mechanisms.base import Mechanism
-from gapscan.mechanisms.own_checks.checks import Check, Kind
+from gapscan.mechanisms.own_checks.checks import Check
+from gapscan.mechanisms.own_checks.copies import Copies, rewrites_the_copy
 from gapscan.mechanisms.own_checks.demands import Demand, demand_of
 from gapscan.mechanisms.own_checks.inventory import Inventory
 from gapscan.mechanisms.own_checks.linking import Link, Linker, by_shortcut
@@ -31,10 +32,12 @@ class OwnChecks(Mechanism):
     def linker(self) -> Linker:
         return Linker(self.survey.shared(Layout.of), self.inventory.index.weigh)
 
+    @cached_property
+    def copies(self) -> Copies:
+        return Copies(self.inventory)
+
     def controls(self, rule: Rule) -> Iterator[Control]:
         demand = demand_of(rule)
-        if demand.is_about_process and not demand.named:
-            return
         traced = list(self._searched(demand))
         yield from traced
         if not any(control.questions.refuses.is_yes for control in traced):
@@ -48,7 +51,7 @@ class OwnChecks(Mechanism):
         yield from dict.fromkeys(run for check in running for run in self.inventory.runs_of(check))
 
     def _searched(self, demand: Demand) -> Iterator[Control]:
-        for search in self.inventory.searches if demand.banned or demand.samples else ():
+        for search in self.inventory.searches:
             if control := search_control(search, demand, self.linker.layout):
                 yield control
 
@@ -61,8 +64,11 @@ class OwnChecks(Mechanism):
 
     def _all_links(self, demand: Demand) -> Iterator[Link | None]:
         inventory, linker = self.inventory, self.linker
+        yield from self.copies.links(demand)
         for name in demand.named:
-            yield from (linker.by_name(demand, check, name) for check in inventory.named(name))
+            yield from (linker.by_name(demand, check, name) for check in inventory.named(name, demand.terms))
+        if demand.is_about_process:
+            return
         for topic in demand.shortcuts:
             yield from (by_shortcut(topic, check) for check in inventory.conventions)
         for entry, words in inventory.index.sharing(demand.terms | demand.sample_terms, most=MAX_CANDIDATES):
@@ -74,10 +80,17 @@ class OwnChecks(Mechanism):
     def _control(self, demand: Demand, link: Link) -> Control | None:
         runs = self.inventory.runs_of(link.check)
         runs = sorted(runs, key=lambda run: (not run.trigger.fires.is_yes, not run.trigger.blocks.is_yes))[:MAX_RUNS]
-        if not runs and link.check.kind is Kind.BEHAVIOUR:
+        if not runs and not (link.check.sweeps or link.compares or demand.named or demand.places):
             return None
-        controls = [self._through(run, demand, link) for run in runs or [_by_hand(link.check)]]
+        controls = [self._through(run, demand, link) for run in runs or [self._unreached(link.check)]]
         return min(controls, key=lambda control: (control.verdict.weakness, not control.properties.automatic.is_yes))
+
+    def _unreached(self, check: Check) -> Run:
+        """The way to a check that no command was seen to run."""
+        if opaque := self.inventory.opaque_run:
+            lost = unknown(f"`{opaque.script}` starts other programs, and gapscan could not tell which", opaque.at)
+            return replace(opaque, argv=(check.at.path, *check.flags), survives=lambda: lost)
+        return _by_hand(check)
 
     def _through(self, run: Run, demand: Demand, link: Link) -> Control:
         check, inventory = link.check, self.inventory
@@ -87,7 +100,9 @@ class OwnChecks(Mechanism):
                 no(f"it fails only when given `{check.flags[0]}`", check.at),
                 f"Run it with `{check.flags[0]}`.",
             )
-        if check.sweeps:
+        if link.compares and (rewriting := rewrites_the_copy(run)):
+            fails, fix = rewriting, "Run the tests without the option that updates the stored copies."
+        if check.sweeps or link.compares:
             complete = unknown("it was linked by its words, and not tried on other forms of the violation")
         else:
             complete = no("it checks the cases that it lists, and would not see a new one", check.at)

@@ -15,13 +15,15 @@ _PATH = re.compile(r"[\w.*{},/$-]{2,120}")
 _PLACEHOLDER = re.compile(r"\$?\{\w*\}|\$\w+")
 _SEGMENT = re.compile(r"[A-Za-z_][\w-]*")
 _COMPARES = re.compile(r"\bin\b(?! *\w*[(.\[])|includes\(|[cC]ontains?\(|[mM]atch\w*\(|assert|expect\(")
-_OPENS = re.compile(r"Path|path\b|join|resolve|glob|[wW]alk|[rR]ead|open\(| / |ROOT|_DIR|Dir\b|URL\(|grep")
+_OPENED = re.compile(r"""(?:Path|lob|Sync|read_dir|include_str!|Walk\w*|open)\(\s*["'`]([^"'`\n]+)""")
+_OPENS = re.compile(r"Path|path\b|join|resolve|glob|[wW]alk|[rR]ead|open\(| / |ROOT|_DIR|Dir\b|URL\(|grep|Command")
 
 
 def places_in(code: str) -> tuple[str, ...]:
     """The strings on the lines that build or open a path."""
     lines = (line for line in code.split("\n") if _OPENS.search(line) and not _COMPARES.search(line))
-    return tuple(dict.fromkeys(text for line in lines for text in strings_in(line) if _PATH.fullmatch(text)))
+    texts = (*(text for line in lines for text in strings_in(line)), *_OPENED.findall(code))
+    return tuple(dict.fromkeys(filter(_PATH.fullmatch, texts)))
 
 
 def _segments(place: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.patterns import Dialect, PatternError, compile_pattern
@@ -10,9 +11,9 @@ from gapscan.evaluate.values import is_known
 from gapscan.mechanisms.answers import control_through
 from gapscan.mechanisms.own_checks.checks import Check, Kind
 from gapscan.mechanisms.own_checks.demands import Demand
-from gapscan.mechanisms.own_checks.idioms import table, word_list
+from gapscan.mechanisms.own_checks.idioms import has, table, word_list
 from gapscan.mechanisms.own_checks.places import Layout
-from gapscan.mechanisms.own_checks.words import Terms, spelled_out, terms, unescaped
+from gapscan.mechanisms.own_checks.words import Terms, spelled_out, strong, terms, unescaped
 from gapscan.mechanisms.pipelines.arguments import parse
 from gapscan.mechanisms.runs import Run
 from gapscan.model import Answer, Basis, Control, yes
@@ -33,8 +34,9 @@ class Search:
     includes: tuple[str, ...]
     reads_a_diff: bool
     counts: bool
+    reads_changed_paths: bool = False
 
-    @property
+    @cached_property
     def words(self) -> Terms:
         return terms(unescaped(" ".join(self.sources)))
 
@@ -65,13 +67,12 @@ class Search:
     def as_check(self) -> Check:
         """For the rules that its name restates, and for telling its files from the rule's."""
         at = self.run.at
-        is_hook = self.run.argv[0] == "pygrep"
         return Check(
             Kind.CONVENTION,
             at,
             sees=yes("its name restates the rule", at),
             fails=yes("it fails on a match", at),
-            title=spelled_out(self.run.trigger.evidence[-1].note) if is_hook and self.run.trigger.evidence else "",
+            title=spelled_out(at.note.partition(":")[0]) if self.run.argv[0] == "pygrep" else "",
             patterns=self.sources,
             places=tuple(f"{place}/" if not suffix_of(place) else place for place in self.places if place),
             sweeps=True,
@@ -94,7 +95,8 @@ def search_of(repo: Repo, run: Run) -> Search | None:
     line = "\n".join((repo.text(run.at.path) or "").split("\n")[max(0, run.at.line - 3) : run.at.line])
     is_piped = not operands and tool in ("grep", "egrep") and not is_git and not set(letters) & set("rR")
     reads_a_diff = is_piped and bool(_CHANGED_LINES.search(line))
-    if is_piped and not reads_a_diff and not ("xargs" in line and _FILE_LIST.search(line)):
+    reads_paths = is_piped and "--name-only" in line and "xargs" not in line
+    if is_piped and not (reads_a_diff or reads_paths or ("xargs" in line and _FILE_LIST.search(line))):
         return None
     dialect = Dialect.ERE if "E" in letters else Dialect.PCRE if "P" in letters else _DIALECTS[tool]
     if "F" in letters or arguments.has("--fixed-strings"):
@@ -117,6 +119,7 @@ def search_of(repo: Repo, run: Run) -> Search | None:
         tuple(pattern for pattern in includes if not pattern.startswith("!")),
         reads_a_diff,
         counts="c" in letters,
+        reads_changed_paths=reads_paths,
     )
 
 
@@ -132,7 +135,12 @@ def _violations(search: Search, demand: Demand, layout: Layout) -> Iterator[str]
         if search.covers(witness.path):
             yield witness.content
     if demand.is_only_about(search.words) and _has_its_files(search, demand, layout):
-        yield from (form for literal in demand.banned if terms(literal) <= search.words for form in _forms(literal))
+        yield from (
+            form
+            for literal in demand.banned
+            if terms(literal) & search.words or not terms(literal)
+            for form in _forms(literal)
+        )
 
 
 def _has_its_files(search: Search, demand: Demand, layout: Layout) -> bool:
@@ -145,7 +153,23 @@ def _has_its_files(search: Search, demand: Demand, layout: Layout) -> bool:
     return layout.agree(demand, replace(check, at=replace(check.at, path=join(search.run.folder, "_"))))
 
 
+def _required_change(search: Search, demand: Demand) -> Control | None:
+    """For "update the changelog": a search of the changed paths that fails unless that file is among them."""
+    is_named = strong(search.words) and strong(search.words) <= demand.terms
+    if demand.is_ban or not is_named or not has("rules.changed_file", demand.rule.words):
+        return None
+    fails = search.run.fails_if(1, "")
+    if not fails.is_yes or search.run.fails_if(0, "path\n").is_yes:
+        return None
+    sees = yes(f"it requires a changed file to match `{search.sources[0][:60]}`", search.run.at)
+    return control_through(replace(search.run, survives=lambda: fails), sees=sees, fails=fails, basis=Basis.INFERRED)
+
+
 def search_control(search: Search, demand: Demand, layout: Layout) -> Control | None:
+    if search.reads_changed_paths:
+        return _required_change(search, demand)
+    if not demand.banned and not demand.samples:
+        return None
     line = next(filter(search.matches, _violations(search, demand, layout)), None)
     if line is None or search.matches(table("searches")["ordinary_code"]):
         return None

@@ -28,7 +28,22 @@ _LEXERS = {
     "rust": rf'(?P<comment>{_BLOCK_COMMENT})|r#"[\s\S]*?(?:"#|\Z)|"(?:[^"\\]|\\[\s\S])*+"|\'\\?.\'',
     "slash": rf"(?P<comment>{_BLOCK_COMMENT})|{_QUOTED}|`(?:[^`\\]|\\[\s\S])*+`|{_REGEX_LITERAL}",
 }
-_SLASH_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".go", ".java", ".kt", ".cs", ".php")
+_SLASH_SUFFIXES = (
+    ".js",
+    ".jsx",
+    ".mjs",
+    ".cjs",
+    ".ts",
+    ".tsx",
+    ".mts",
+    ".cts",
+    ".go",
+    ".java",
+    ".kt",
+    ".cs",
+    ".php",
+    ".swift",
+)
 _FAMILIES = {".py": "python", ".rs": "rust"} | dict.fromkeys(_SLASH_SUFFIXES, "slash")
 _CONTINUED = "\n" + " " * 120  # where a string went on over a line: deeper than any code
 _STRING = re.compile(rf"{_QUOTED}|`[^`\n]*+`|{_REGEX_LITERAL}")
@@ -38,7 +53,7 @@ _FUNCTION = re.compile(
     r"\s*(?:(?:export|default|async|pub(?:\(\w+\))?|private|public|protected|static) )*"
     r"(?:(?:def|function\*?|fn|fun|func(?: \([^)]*\))?) (?:self\.)?(\w+)"
     r"|(?:const|let) (\w+)(?:: [^=]+)? = (?:async )?(?:function\b|\([^()]*\)(?:: [^=]+)? =>)"
-    r"|(?!(?:if|for|while|switch|catch|with)\b)(?:[\w<>\[\]]+ )?(\w+) ?\([^()\"'`]*\)(?:: [^={]+)? \{$)"
+    r"|(?!(?:if|for|while|switch|catch|with)\b)(?:[\w<>\[\]]+ )?#?(\w+) ?\([^()\"'`]*\)(?:: [^={]+)? \{$)"
 )
 _VARIABLE = re.compile(
     r"\s*(?:(?:export|pub|const|let|var|val|mut|static|final|private|readonly|local) )*"

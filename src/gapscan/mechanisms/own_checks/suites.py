@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.own_checks.checks import Check, Kind, messages_in
-from gapscan.mechanisms.own_checks.idioms import Framework, framework_of, has, idiom, suffixes_of_tests
+from gapscan.mechanisms.own_checks.idioms import Framework, framework_of, has, idiom, suffixes_of_tests, table
 from gapscan.mechanisms.own_checks.places import places_in
 from gapscan.mechanisms.own_checks.selection import instruction_terms, relevance, stem_of, texts_within
 from gapscan.mechanisms.own_checks.source import Source, without_strings
@@ -15,10 +15,9 @@ from gapscan.mechanisms.own_checks.words import spelled_out
 from gapscan.model import Answer, Evidence, no, yes
 from gapscan.repo import is_foreign, name_of
 
-TEST_BYTES = 4_000_000
+TEST_BYTES = 6_000_000
 MAX_SWEEPING_FILES = 40
 
-_WALK_HINTS = ("glob", "Glob", "alk", "eaddir", "eadDir", "read_dir", "iterdir", "Dir[", "Arch", "arch(", "ls-files")
 _EVERY_TEST = re.compile(r"pytestmark\b|//go:build|#!\[ignore")
 
 
@@ -49,10 +48,10 @@ class SuiteFile:
     @property
     def may_sweep(self) -> bool:
         """Whether it might go through the repo's own files."""
-        if has("checks.convention_names", stem_of(self.path)):
-            return has("checks.walks", self.text) or has("checks.reads", self.text)
-        is_hinted = any(hint in self.text for hint in _WALK_HINTS)
-        return is_hinted and has("checks.walks", self.text) and not has("checks.scratch", self.text)
+        if not any(hint in self.text for hint in table("checks")["walk_hints"]):
+            return name_of(self.path) == "conftest.py" and "getsource" in self.text
+        is_scratch = any(hint in self.text for hint in table("checks")["scratch_hints"])
+        return not is_scratch or has("checks.convention_names", stem_of(self.path))
 
     def check(self, case: "Case") -> Check | None:
         if case.row not in self._checks:
@@ -71,13 +70,15 @@ class SuiteFile:
         code = "\n".join((own, *map(source.block, source.definitions_behind(own, row)))).replace(case.name, "")
         suites = [_title(found) for above in around if (found := self.framework.suite.search(source.lines[above]))]
         at = Evidence(self.path, case.row + 1, f"test `{case.name[:100]}`")
-        if has("checks.asserts", without_strings(code)):
+        if has("checks.expected_to_fail", f"{source.decorators(row)}{source.lines[row]}"):
+            fails = no("the test is marked as expected to fail", at)
+        elif has("checks.asserts", without_strings(code)):
             fails = yes("the test fails on a violation", at)
         elif has("effects.prints", own):
             fails = no("the test only prints what it finds", at)
         else:
             return None
-        in_repo = not has("checks.scratch", code)
+        in_repo = not any(hint in code for hint in table("checks")["scratch_hints"])
         is_convention = in_repo and (has("checks.reads", code) or has("checks.inspects", code))
         sweeps = in_repo and has("checks.walks", code)
         is_convention = is_convention or sweeps

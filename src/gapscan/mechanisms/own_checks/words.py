@@ -24,8 +24,8 @@ def _synonyms() -> dict[str, str]:
 
 
 @cache
-def _stems_of(name: str) -> Terms:
-    return frozenset(_stemmer.stemWords(list(word_list(name))))
+def _weak_terms() -> Terms:
+    return frozenset(map(_term, word_list("words.weak")))
 
 
 @lru_cache(maxsize=65536)
@@ -34,9 +34,10 @@ def _term(word: str) -> str:
     word = word.lower()
     if word == "importer":  # the stemmer would make it the verb
         return word
-    stem: str = _stemmer.stemWord(word)
-    if len(word) < 2 or stem in _stems_of("words.empty"):
+    forms = (word.removesuffix(ending) for ending in (("", "s", "d", "ed", "ing") if len(word) > 4 else ("",)))
+    if len(word) < 2 or not word_list("words.empty").isdisjoint(forms):
         return ""
+    stem: str = _stemmer.stemWord(word)
     return _synonyms().get(stem, stem)
 
 
@@ -61,7 +62,7 @@ def terms(text: str) -> Terms:
 
 
 def is_weak(term: str) -> bool:
-    return term in _stems_of("words.weak") or not term.isascii()
+    return term in _weak_terms() or not term.isascii()
 
 
 def strong(found: Terms) -> Terms:

@@ -1,0 +1,87 @@
+"""Checks that compare a stored copy with a fresh one: snapshot tests, and tests of generated files."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from gapscan.mechanisms.own_checks.checks import Check
+from gapscan.mechanisms.own_checks.demands import Demand
+from gapscan.mechanisms.own_checks.idioms import has, table
+from gapscan.mechanisms.own_checks.inventory import Inventory
+from gapscan.mechanisms.own_checks.linking import Link
+from gapscan.mechanisms.own_checks.suites import SuiteFile
+from gapscan.mechanisms.own_checks.words import spelled_out, terms
+from gapscan.mechanisms.runs import Run
+from gapscan.model import Answer, WitnessKind, no
+from gapscan.prose.witnesses.wording import literals
+from gapscan.repo import is_under, name_of
+
+MAX_FILES = 12  # that are searched for one rule
+MAX_TESTS = 40  # of each
+
+
+def rewrites_the_copy(run: Run) -> Answer | None:
+    """For a test runner that is told to store what it gets, and so compares nothing."""
+    words = (*run.argv[1:], *(f"{name}={value}" for name, value in run.env.items()))
+    told = next((word for word in words if has("copies.updating", word)), None)
+    return no(f"with `{told}` it rewrites the stored copy instead of comparing", run.at) if told else None
+
+
+class Copies:
+    def __init__(self, inventory: Inventory) -> None:
+        self.inventory = inventory
+
+    def links(self, demand: Demand) -> Iterator[Link]:
+        words = demand.rule.words
+        if has("copies.snapshot_rule", words):
+            if not demand.is_ban and not has("copies.about_judging", words):
+                yield from self._snapshot_links(demand)
+        elif has("copies.generated_rule", f"{words} {demand.rule.text}"):
+            yield from self._drift_links(demand)
+
+    def _files_with(self, hints: str) -> list[SuiteFile]:
+        files = self.inventory.suites.files.values()
+        return [file for file in files if any(hint in file.text for hint in table("copies")[hints])]
+
+    @cached_property
+    def _snapshot_files(self) -> list[SuiteFile]:
+        is_stored = any(has("copies.stored", path) for path in self.inventory.repo.paths)
+        return self._files_with("snapshot_hints") if is_stored else []
+
+    @cached_property
+    def _drift_checks(self) -> list[Check]:
+        """Those whose name or message says that something is out of date."""
+        files = self._files_with("drift_hints")[: MAX_FILES * 3]
+        tests = (case.file.check(case) for file in files for case in file.cases if _may_compare(case.name, file))
+        checks = dict.fromkeys((*self.inventory.conventions, *filter(None, tests)))
+        return [check for check in checks if has("copies.drift", " ".join((check.title, *check.said)))]
+
+    def _snapshot_links(self, demand: Demand) -> Iterator[Link]:
+        scope = demand.rule.file.scope.folder
+        files = [file for file in self._snapshot_files if is_under(file.path, scope)]
+        files.sort(key=lambda file: -len(terms(file.path) & demand.surroundings))
+        for file in files[:MAX_FILES]:
+            checks = filter(None, map(file.check, file.cases[:MAX_TESTS]))
+            check = next((one for one in checks if one.sees.is_yes and has("copies.compares", one.code)), None)
+            if check and self.inventory.runs_of(check):
+                yield Link(check, "it compares the output with a stored snapshot", 6, compares=True)
+                return
+
+    def _drift_links(self, demand: Demand) -> Iterator[Link]:
+        commands = [literal for literal in literals(demand.rule.text) if " " in literal]
+        edits = (one.plainest for one in demand.rule.violations if one.plainest.kind is WitnessKind.EDIT)
+        paths = [name_of(witness.subject) for witness in edits if self.inventory.repo.is_file(witness.subject)]
+        paths += [
+            name_of(literal) for literal in literals(demand.rule.words) if self.inventory.repo.named(name_of(literal))
+        ]
+        for check in self._drift_checks if commands or paths else ():
+            command = next((one for one in commands if any(one in text for text in check.said)), None)
+            path = next((one for one in paths if any(name_of(text) == one for text in check.needles)), None)
+            if len(set(paths)) > 1 and all(one in (self.inventory.repo.text(check.at.path) or "") for one in paths):
+                path = paths[0]
+            if command or path:
+                why = f"it fails when `{path}` is out of date" if path else f"it fails until `{command}` is run"
+                yield Link(check, why, 8, compares=True)
+
+
+def _may_compare(name: str, file: SuiteFile) -> bool:
+    return len(file.cases) <= 10 or has("copies.drift", spelled_out(name))
