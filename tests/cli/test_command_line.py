@@ -1,3 +1,4 @@
+import json
 import os
 import pty
 import signal
@@ -5,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from samples import COSTUME, DOOR, SIGN
+from samples import COSTUME, DOOR, SETTINGS, SIGN
 
 GAPSCAN = [sys.executable, "-m", "gapscan"]
 
@@ -99,3 +100,24 @@ def test_a_worktree_a_shallow_clone_and_a_plain_copy_scan_alike(cli, commit, git
 def test_shell_completion_offers_the_commands():
     done = spawn(_GAPSCAN_COMPLETE="bash_complete", COMP_WORDS="gapscan ex", COMP_CWORD="1")
     assert b"explain" in done.stdout
+
+
+CRASHING_GRAMMAR = """
+import ast, os, signal
+from gapscan.cli import main
+real = ast.parse
+ast.parse = lambda text, *more: os.kill(os.getpid(), signal.SIGSEGV) if "POISON" in text else real(text, *more)
+main()
+"""
+
+
+def test_a_crash_inside_a_grammar_costs_only_that_file(write):
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": "python3 guard.py"}]}]}
+    settings = json.dumps({"hooks": hooks, "permissions": {"deny": ["Bash(helm uninstall:*)"]}})
+    root = write({**SIGN, SETTINGS: settings, "guard.py": "POISON = 1\n"})
+    done = subprocess.run(
+        [sys.executable, "-c", CRASHING_GRAMMAR, root, "--format", "json"], capture_output=True, check=False
+    )
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["rules"][0]["verdict"]) == (1, "door")
+    assert report["not_read"] == [{"path": "guard.py", "why": "it crashes the parser", "vital": True}]

@@ -1,17 +1,21 @@
 """The command line. Each command imports its heavy parts when it runs, so that `--help` loads no parser."""
 
+import gc
 import os
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from typing import NoReturn
 
 import click
 
+from gapscan.crashes import CrashError, surviving_crashes
 from gapscan.version import VERSION
 
 _MODULES = {"scan": "scanning", "explain": "explaining", "try": "trying", "report": "reporting"}
 _OWN_OPTIONS = ("-h", "--help", "--version")
-ERROR, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # a scan keeps nearly all that it makes, so looking often finds nothing
+ERROR, INTERRUPTED = 2, 130
 
 
 class _Commands(click.Group):
@@ -43,12 +47,12 @@ def commands() -> None:
     """
 
 
-def run(arguments: list[str] | None = None) -> int:
+def _reporting_errors(work: Callable[[], int]) -> int:
     try:
-        return int(commands.main(arguments, prog_name="gapscan", standalone_mode=False) or 0)
+        return work()
     except click.ClickException as error:
         error.show()
-    except click.Abort:
+    except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
     except Exception as error:
         if os.environ.get("GAPSCAN_DEBUG"):
@@ -57,9 +61,16 @@ def run(arguments: list[str] | None = None) -> int:
         from gapscan.render.safety import one_line
 
         unexpected = f"internal error ({error!r}); set GAPSCAN_DEBUG=1 for the traceback, and please report it"
-        click.echo(f"gapscan: {one_line(str(error) if isinstance(error, GapscanError) else unexpected)}", err=True)
+        click.echo(
+            f"gapscan: {one_line(str(error) if isinstance(error, GapscanError | CrashError) else unexpected)}", err=True
+        )
     return ERROR
 
 
+def run(arguments: list[str] | None = None) -> int:
+    return _reporting_errors(lambda: int(commands.main(arguments, prog_name="gapscan", standalone_mode=False) or 0))
+
+
 def main() -> NoReturn:
-    sys.exit(run())
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    sys.exit(_reporting_errors(lambda: surviving_crashes(run)))

@@ -1,6 +1,6 @@
 """What a reader should look at first. Every format takes its order from here."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from gapscan import knowledge
@@ -25,6 +25,7 @@ class Item:
     fix: str = ""
     rules: tuple[Rule, ...] = ()
     finding: Finding | None = None
+    also_at: tuple[Evidence, ...] = ()  # the other rules or findings that it stands for
 
 
 def checks() -> dict[str, Table]:
@@ -82,17 +83,30 @@ def _place(at: Evidence | None) -> tuple[str, int] | None:
     return (at.path, at.line) if at else None
 
 
+def _grouped(items: Iterable[Item], key: Callable[[Item], object]) -> list[Item]:
+    groups: dict[object, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return [
+        replace(
+            first,
+            rules=tuple(rule for one in (first, *rest) for rule in one.rules),
+            also_at=tuple(one.at for one in rest),
+        )
+        for first, *rest in groups.values()
+    ]
+
+
 def looks_enforced(report: Report) -> list[Item]:
     """Costumes, warnings, dead guards and false claims, each cause once."""
     verdicts = (Verdict.COSTUME, Verdict.WARNING)
     rules = [rule for rule in report.counted if rule.verdict in verdicts and not rule.accepted]
-    by_cause: dict[tuple[object, ...], Item] = {}
-    for item in map(rule_item, by_urgency(rule for rule in rules if rule.file.standing or rule.verdict is verdicts[0])):
-        key = (item.label, item.cause, _place(item.cause_at))
-        by_cause[key] = replace(by_cause[key], rules=by_cause[key].rules + item.rules) if key in by_cause else item
-    told = {_place(place) for item in by_cause.values() for place in (item.at, item.cause_at)}
+    shown = by_urgency(rule for rule in rules if rule.file.standing or rule.verdict is Verdict.COSTUME)
+    items = _grouped(map(rule_item, shown), lambda item: (item.label, item.cause, _place(item.cause_at)))
+    told = {_place(place) for item in items for place in (item.at, item.cause_at)}
     findings = [one for one in findings_by_urgency(report) if one.family in _MISLEADING and not one.accepted]
-    items = [*by_cause.values(), *(finding_item(one) for one in findings if (one.path, one.line) not in told)]
+    untold = (finding_item(one) for one in findings if (one.path, one.line) not in told)
+    items += _grouped(untold, lambda item: (item.label, item.at.path))
 
     def rank(item: Item) -> tuple[bool, bool]:
         high = any(rule.stakes is Stakes.HIGH for rule in item.rules)

@@ -57,20 +57,17 @@ class _Terminal(Screen):
     def item(self, item: Item) -> None:
         lead = f"  {self.styled(one_line(place(item.at)), bold=True)}  {self.styled(item.label, item.label)}  "
         self.paragraph(item.headline, lead, 6, most_lines=self.most_lines)
-        if others := item.rules[1:]:
-            places = ", ".join(dict.fromkeys(f"{rule.path}:{rule.line}" for rule in others))
-            self.paragraph(
-                f"and {counted(len(others), 'more rule')}: {places}",
-                "      ",
-                6,
-                most_lines=self.most_lines and 1,
-                dim=True,
-            )
+        if item.also_at:
+            others = f"and {len(item.also_at)} more like it: {', '.join(dict.fromkeys(map(place, item.also_at)))}"
+            self.paragraph(others, "      ", 6, most_lines=self.most_lines and 1, dim=True)
         if item.cause_at:
             where = "" if place(item.cause_at) == place(item.at) else f" ({place(item.cause_at)})"
             self.paragraph(item.cause + where, "      why: ", 11, most_lines=self.most_lines)
         if item.fix:
-            self.paragraph(item.fix, "      fix: ", 11, most_lines=self.most_lines)
+            command = priorities.fix_command(item.rules[0]) if item.rules else ""
+            self.paragraph(
+                item.fix + (f" [{command}]" if command else ""), "      fix: ", 11, most_lines=self.most_lines
+            )
 
     def section(self, title: str, items: Sequence[Item], room: int) -> None:
         if not items:

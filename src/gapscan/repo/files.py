@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from charset_normalizer import from_bytes
 
+from gapscan import crashes
 from gapscan.model import NotRead
 from gapscan.repo import globs, limits
 from gapscan.repo.documents import Node, ParseError
@@ -186,9 +187,11 @@ class Repo:
         """Code or configuration, which tools read as UTF-8."""
         if path not in self._texts:
             content = self.read(path)
-            self._texts[path] = (
-                None if content is None else _with_plain_newlines(content.decode("utf-8-sig", "replace"))
-            )
+            text = None if content is None else _with_plain_newlines(content.decode("utf-8-sig", "replace"))
+            if text and crashes.has_crashed(text):
+                self.skip(path, crashes.CRASHES_A_PARSER)
+                text = None
+            self._texts[path] = text
         if vital:
             self._raise_to_vital(path)
         return self._texts[path]

@@ -3,6 +3,7 @@
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from gapscan import crashes
 from gapscan.repo import suffix_of
 
 if TYPE_CHECKING:
@@ -30,4 +31,5 @@ def parse(text: str, path: str) -> "Node | None":
     """The root of the tree, by the grammar that the path's suffix calls for; None if the text is too large."""
     if len(text) > MOST_SOURCE_CHARACTERS:
         return None
-    return _parser(_GRAMMARS.get(suffix_of(path), "javascript")).parse(text.encode(errors="replace")).root_node
+    with crashes.parsing(text):
+        return _parser(_GRAMMARS.get(suffix_of(path), "javascript")).parse(text.encode(errors="replace")).root_node

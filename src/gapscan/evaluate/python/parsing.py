@@ -4,12 +4,14 @@ import ast
 import warnings
 from functools import lru_cache
 
+from gapscan import crashes
+
 
 @lru_cache(maxsize=512)
 def parse_or_explain(text: str) -> ast.Module | SyntaxError | None:
     """The tree, or what is wrong with the text; None if it is too deeply nested to tell."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), crashes.parsing(text):
             return ast.parse(text)
     except SyntaxError as error:
         return error

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from gapscan import crashes
 from gapscan.evaluate.shell.braces import expand_braces
 from gapscan.evaluate.shell.condition_syntax import parse_condition
 from gapscan.evaluate.shell.outline import Outline
@@ -35,7 +36,7 @@ _BLANKS = re.compile(r"(?:[ \t]+|\\\n)*+(?:#.*)?")
 _SPACE = re.compile(r"(?:[ \t\n]+|\\\n|#.*)*+")
 _END = r"(?=[\s;&|<>()]|\Z)"
 _KEYWORD = re.compile(
-    rf"(?:if|then|elif|else|fi|while|until|do|done|for|case|esac|function|time(?: -p)?|[{{}}!]|\[\[){_END}"
+    rf"(?:if|then|elif|else|fi|while|until|do|done|for|case|esac|function|time(?: -p)?|coproc(?: \w+(?= [{{(]))?|[{{}}!]|\[\[){_END}"
 )
 _IN, _ESAC, _CLOSE_CONDITION = (re.compile(word + _END) for word in ("in", "esac", r"\]\]"))
 _OPERATOR = re.compile(r"&&|\|\||\|&?|;;&?|;&?|&(?!>)|[()]")
@@ -55,7 +56,8 @@ def parse(text: str, first_line: int = 0) -> Node:
     if len(text) > MOST_CHARACTERS:
         return Unparsed(first_line, [])
     try:
-        return _Parser(text, first_line).read_script()
+        with crashes.parsing(text):
+            return _Parser(text, first_line).read_script()
     except (RecursionError, TooInvolvedError):
         return Unparsed(first_line, [])
 
@@ -149,7 +151,7 @@ class _Parser(WordReader):
             self.take(_PARENTHESES)
         elif keyword == "!":
             outline.negate_next()
-        elif not keyword.startswith("time"):
+        elif not keyword.startswith(("time", "coproc")):
             outline.add(keyword)
 
     def _read_next_word(self) -> Word:

@@ -35,7 +35,12 @@ def is_command(literal: str, repo: Repo, folder: str, *, told_to_run: bool) -> b
         return False
     if "/" in program or suffix_of(program) == ".sh":
         runnable = any(repo.is_executable(join(start, program)) for start in (folder, ""))
-        return runnable or ((told_to_run or not alone) and (program.startswith("./") or suffix_of(program) == ".sh"))
+        is_script = told_to_run and suffix_of(program) in (".py", ".js", ".mjs", ".ts", ".rb") and repo.is_file(program)
+        return (
+            runnable
+            or is_script
+            or ((told_to_run or not alone) and (program.startswith("./") or suffix_of(program) == ".sh"))
+        )
     return bool(_PLAIN_WORD.fullmatch(program)) and (told_to_run or " --" in literal)
 
 

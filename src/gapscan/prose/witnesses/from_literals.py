@@ -23,7 +23,7 @@ _PATH_ACTS = ("edit", "read", "commit", "delete")
 
 @dataclass(frozen=True, slots=True)
 class _Mention:
-    """A literal, with the words near enough to govern it. Other literals are not words, so a verb governs a whole list."""
+    """A literal, with the words near enough to govern it. Other literals do not count, so a verb governs a list."""
 
     literal: str
     before: Wording
@@ -52,7 +52,8 @@ def _mentions(side: Wording, named: list[str]) -> list[_Mention]:
 def _commands(side: Wording, rule: Rule, places: Places, *, all_are_run: bool = False) -> list[_Mention]:
     def is_command(mention: _Mention) -> bool:
         last_words = Wording(" ".join(mention.before.words[-2:]), side.spanish)
-        is_run = all_are_run or says("run", last_words) or says("must_pass_next", mention.after)
+        is_run = all_are_run or says("must_pass_next", mention.after)
+        is_run = is_run or any(says(cue, last_words) for cue in ("run", "must_pass"))
         return commands.is_command(mention.literal, places.repo, rule.file.scope.folder, told_to_run=is_run)
 
     return list(filter(is_command, _mentions(side, literals(side.text) or commands.unquoted(side.text))))

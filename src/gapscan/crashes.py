@@ -1,0 +1,70 @@
+"""Surviving a crash inside a native grammar, which no `except` can catch.
+
+The work runs in a child process that marks, in shared memory, the text that it is parsing. If it dies there, the work
+is started again without that text.
+"""
+
+import mmap
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from zlib import crc32
+
+MOST_CRASHES = 5
+CRASHES_A_PARSER = "it crashes the parser"
+_MARK_BYTES = 8
+_mark = mmap.mmap(-1, _MARK_BYTES)
+_crashers: set[bytes] = set()
+
+
+class CrashError(Exception):
+    """A crash that leaving out one file cannot mend."""
+
+
+def _fingerprint(text: str) -> bytes:
+    return (len(text) << 32 | crc32(text.encode(errors="replace"))).to_bytes(_MARK_BYTES)
+
+
+def has_crashed(text: str) -> bool:
+    return bool(_crashers) and _fingerprint(text) in _crashers
+
+
+@contextmanager
+def parsing(text: str) -> Iterator[None]:
+    """Around a call into a grammar. A file that has crashed one is not read again, so only an inline script raises."""
+    if has_crashed(text):
+        raise CrashError(f"an inline script: {CRASHES_A_PARSER}")
+    _mark[:] = _fingerprint(text)
+    try:
+        yield
+    finally:
+        _mark[:] = bytes(_MARK_BYTES)
+
+
+def _in_child(work: Callable[[], int]) -> int:
+    """The child's exit status, or minus the signal that killed it."""
+    if child := os.fork():
+        signal.signal(signal.SIGTERM, lambda number, _: os.kill(child, number))
+        interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal sends it to the child too
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        signal.signal(signal.SIGINT, interrupt)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        return status
+    status = work()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)  # freeing every object one by one would only make the user wait
+
+
+def surviving_crashes(work: Callable[[], int]) -> int:
+    """Run `work`, which must write nothing until its parsing is done, and give its exit status."""
+    if not hasattr(os, "fork"):
+        return work()
+    while (status := _in_child(work)) < 0:
+        if not any(_mark[:]) or len(_crashers) >= MOST_CRASHES or -status == signal.SIGTERM:
+            raise CrashError(f"the scan was ended by {signal.Signals(-status).name}")
+        _crashers.add(_mark[:])
+        _mark[:] = bytes(_MARK_BYTES)
+    return status
