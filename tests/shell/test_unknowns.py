@@ -156,3 +156,8 @@ def test_launchers_hand_over_to_the_interpreter(only, command, started):
         return (lambda machine, process: 2) if process.argv == started else None
 
     assert only(command, resolver=resolver).status == 2
+
+
+@pytest.mark.parametrize("broken", ["if false; then\n# to do\nfi", "; true", "(true) true", "unused() {\n[[ a b ]]\n}"])
+def test_a_syntax_error_is_never_passed_over(outcomes, broken):
+    assert None in statuses(outcomes(f"{broken}\nexit 0"))

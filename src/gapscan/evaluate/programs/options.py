@@ -1,5 +1,6 @@
 """Reading a tool's options and inputs."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -101,6 +102,11 @@ def read_inputs(machine: Machine, process: Process, paths: list[str]) -> tuple[s
 
 def lines_of(text: str, ending: str = "\n") -> list[str]:
     return text.removesuffix(ending).split(ending) if text else []
+
+
+def whole_lines(text: str) -> list[str]:
+    """Each with its newline."""
+    return re.findall(r".*\n|.+", text)
 
 
 def joined(lines: list[str], ending: str = "\n") -> str:

@@ -1,8 +1,8 @@
-"""sed, and Perl one-liners that do what sed does."""
+"""GNU sed, without the commands that add text or use other files."""
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from gapscan.evaluate.machine import Machine
 from gapscan.evaluate.patterns import Dialect, Match, Pattern, PatternError, compile_pattern
@@ -22,7 +22,7 @@ _LINE = re.compile(r"\d{1,9}|\$")
 _NAME = re.compile(r"\s*(!?)\s*([{}:=bdDgGhHnNpPqQstTxy])")
 _LABEL = re.compile(r"[ \t]*([^;\n]*)")
 _FLAGS = re.compile(r"([gpiImsx\d]{0,9})(?=[\s;}]|\Z)")
-_REPLACEMENT_PIECE = re.compile(r"\\(.)|&", re.DOTALL)
+_REPLACEMENT_PIECE = re.compile(r"(\\.|&)", re.DOTALL)
 _CONTROL = re.compile(r"\\(?:[ntr]|x[0-9a-fA-F]{2}|\\)")
 
 
@@ -201,22 +201,30 @@ class _Editor:
         first = int(re.sub(r"\D", "", step.flags) or 1)
         matches = pattern.find_all(self.space)[first - 1 : None if "g" in step.flags else first]
         for match in reversed(matches):
-            self.machine.allow_size(len(self.space) + len(step.text) * len(match[0]) // 8)
-            replacement = _REPLACEMENT_PIECE.sub(partial(_expand, match), step.text)
+            self.machine.allow_size(len(self.space) + (step.text.count("&") + step.text.count("\\")) * len(match[0]))
+            replacement = _replacement(step.text, match)
             self.space = self.space[: match.start()] + replacement + self.space[match.end() :]
         self.substituted |= bool(matches)
         if matches and "p" in step.flags:
             self._print(self.space)
 
 
-def _expand(match: Match, piece: re.Match[str]) -> str:
-    code = piece[1] or "0"
-    if code in "ULulEx" or (code in "0123456789" and int(code) > len(match.groups())):
-        raise UnmodelledError
-    return match[int(code)] or "" if code in "0123456789" else {"n": "\n", "t": "\t"}.get(code, code)
+def _replacement(template: str, match: Match) -> str:
+    text, case = "", "E"
+    for index, piece in enumerate(_REPLACEMENT_PIECE.split(template)):
+        if index % 2:
+            code = piece[1:] or "0"
+            if code in "ulx" or (code in "0123456789" and int(code) > len(match.groups())):
+                raise UnmodelledError
+            if code in "ULE":
+                case = code
+                continue
+            piece = match[int(code)] or "" if code in "0123456789" else {"n": "\n", "t": "\t"}.get(code, code)
+        text += piece.upper() if case == "U" else piece.lower() if case == "L" else piece
+    return text
 
 
-def _edit(machine: Machine, script: str, dialect: Dialect, text: str, *, ending: str, quiet: bool = False) -> str:
+def edit(machine: Machine, script: str, dialect: Dialect, text: str, *, ending: str, quiet: bool = False) -> str:
     if HOLE in script:
         return HOLE
     steps = _parse(script, dialect)
@@ -229,7 +237,7 @@ def _sed(machine: Machine, process: Process) -> Status:
     text, found = read_inputs(machine, process, options.operands)
     dialect = Dialect.ERE if "E" in options or "r" in options else Dialect.BRE
     try:
-        output = _edit(
+        output = edit(
             machine, "\n".join(scripts), dialect, text, ending="\0" if "z" in options else "\n", quiet="n" in options
         )
     except PatternError as error:
@@ -242,23 +250,4 @@ def _sed(machine: Machine, process: Process) -> Status:
     return 0 if found else 2
 
 
-def _perl(machine: Machine, process: Process) -> Status:
-    """`perl -pe 's/.../.../'`, line by line or with -0777."""
-    options = parse_options(process.argv, "p07", "e", anywhere=False)
-    script = options.get("e")
-    if "p" not in options or re.search(r"[$@][A-Za-z_{]|&", script):
-        raise UnmodelledError
-    script = re.sub(r"(?<!\\)\$([1-9])", r"\\\1", script)
-    text, _ = read_inputs(machine, process, options.operands)
-    try:
-        if any(step.name != "s" or step.start for step in _parse(script, Dialect.PCRE)):
-            raise UnmodelledError
-        for record in [text] if "0" in options else re.findall(r".*\n|.+", text):  # a line keeps its newline
-            process.stdout.write(_edit(machine, script, Dialect.PCRE, record, ending="\0"))
-            machine.allow_size(len(process.stdout.text))
-    except PatternError:
-        raise UnmodelledError from None
-    return 0
-
-
-PROGRAMS: dict[str, Program] = {"sed": _sed, "perl": _perl}
+PROGRAMS: dict[str, Program] = {"sed": _sed}

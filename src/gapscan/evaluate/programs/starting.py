@@ -23,10 +23,11 @@ _INTERPRETERS = {
 _MODELS = {
     "programs.jq": "jq",
     "programs.grep": "grep egrep fgrep rg",
-    "programs.sed": "sed perl",
+    "programs.sed": "sed",
+    "programs.perl": "perl",
     "programs.awk": "awk gawk mawk",
     "programs.git": "git",
-    "programs.text": "cat tee head tail wc sort uniq cut tr rev tac paste seq base64 echo printf",
+    "programs.text": "cat tee head tail wc sort uniq cut tr rev tac paste fold seq base64 echo printf",
     "programs.files": "basename dirname realpath readlink mktemp find ls mkdir touch rm cp mv chmod",
     "programs.launchers": "env timeout nice nohup time xargs which "
     "uv poetry pipenv npx bunx pnpm yarn bun tsx ts-node deno",

@@ -18,6 +18,7 @@ from gapscan.evaluate.programs.options import (
     parse_options,
     read_input,
     read_inputs,
+    whole_lines,
 )
 from gapscan.evaluate.values import HOLE, is_known
 from gapscan.evaluate.world import Process, Program, Status
@@ -37,6 +38,7 @@ _CLASSES = {
     "print": "".join(map(chr, range(32, 127))),
 }
 _SET_PIECE = re.compile(r"\[:(\w+):\]|(\\[0-7]{1,3}|\\?.)(?:-(\\[0-7]{1,3}|\\?.))?", re.DOTALL)
+_LONG = {"lines": "n", "bytes": "c"}
 _LEADING_NUMBER = re.compile(r"\s*-?\d+(?:\.\d+)?")
 
 
@@ -45,7 +47,7 @@ def _filter(change: Callable[[str, Options], str], flags: str = "", valued: str 
 
     def program(machine: Machine, process: Process) -> Status:
         argv = [re.sub(r"^-(?=\d)", "-n", word) for word in process.argv[:2]] + process.argv[2:]  # head -1
-        options = parse_options(argv, flags, valued)
+        options = parse_options(argv, flags, valued, _LONG if "n" in valued else None)
         text, found = read_inputs(machine, process, options.operands)
         machine.step(len(text) >> 6)
         process.stdout.write(change(text, options) if is_known(text, *argv) else _known_start(text, change, options))
@@ -62,7 +64,7 @@ def _known_start(text: str, change: Callable[[str, Options], str], options: Opti
 def _units(text: str, options: Options) -> list[str]:
     if options.operands[1:]:
         raise UnmodelledError
-    return list(text) if "c" in options else re.findall(r".*\n|.+", text)
+    return list(text) if "c" in options else whole_lines(text)
 
 
 def _head(text: str, options: Options) -> str:
@@ -118,6 +120,12 @@ def _paste(text: str, options: Options) -> str:
     if "s" not in options or len(separator) > 1:
         raise UnmodelledError
     return separator.join(lines_of(text)) + "\n"
+
+
+def _fold(text: str, options: Options) -> str:
+    width = max(options.number("w", 80), 1)
+    lines = text.split("\n")
+    return "\n".join(line[start : start + width] for line in lines for start in range(0, len(line) or 1, width))
 
 
 def _base64(text: str, options: Options) -> str:
@@ -203,6 +211,7 @@ PROGRAMS: dict[str, Program] = {
     "cat": _cat,
     "cut": _filter(_cut, "s", "dfcb"),
     "echo": _echo,
+    "fold": _filter(_fold, "", "w"),
     "head": _filter(_head, "q", "nc"),
     "paste": _filter(_paste, "s", "d"),
     "printf": _printf,

@@ -114,7 +114,7 @@ def _binary(shell: Shell, check: Check, extended: bool) -> bool | None:
     if sign == "=~":
         return _regex_matches(shell, left, expand_regex(shell, second), any_case)
     if sign in ("=", "==", "!="):
-        right = expand_pattern(shell, second) if extended else second.bare or ""
+        right = expand_pattern(shell, second, extended=True) if extended else second.bare or ""
         if extended or (HOLE in left and not re.search(r"[*?\[(\\]", right)):
             same = glob_matches(right, left, any_case=any_case)
         else:

@@ -19,6 +19,7 @@ class Kind(Enum):
     WRITTEN = auto()  # unquoted in the script: may be a pattern
     EXPANDED = auto()  # unquoted, from an expansion: is also split into fields
     BOUNDARY = auto()  # between the elements of "$@"
+    GAP = auto()  # between those of an unquoted $@, which bash joins with IFS and splits again
 
 
 Piece = tuple[str, Kind]
@@ -35,8 +36,10 @@ def expand(shell: Shell, word: Word) -> str:
     return "".join([text for text, _ in _pieces(shell, word)])
 
 
-def expand_pattern(shell: Shell, word: Word) -> str:
-    return _escaped(_pieces(shell, word), _GLOB_SPECIAL)
+def expand_pattern(shell: Shell, word: Word, *, extended: bool = False) -> str:
+    """Outside `[[`, forms such as @(a|b) need the extglob option."""
+    pattern = _escaped(_pieces(shell, word))
+    return pattern if extended or "extglob" in shell.options else re.sub(r"(?<=[?*+@!])\(", r"\\(", pattern)
 
 
 def expand_regex(shell: Shell, word: Word) -> str:
@@ -79,8 +82,8 @@ def expand_fields(shell: Shell, words: Iterable[Word]) -> list[str]:
     return fields
 
 
-def _escaped(pieces: list[Piece], special: re.Pattern[str]) -> str:
-    return "".join([special.sub(r"\\\g<0>", text) if kind is Kind.QUOTED else text for text, kind in pieces])
+def _escaped(pieces: list[Piece]) -> str:
+    return "".join([_GLOB_SPECIAL.sub(r"\\\g<0>", text) if kind is Kind.QUOTED else text for text, kind in pieces])
 
 
 def _matching_paths(shell: Shell, field: list[Piece]) -> list[str]:
@@ -88,7 +91,7 @@ def _matching_paths(shell: Shell, field: list[Piece]) -> list[str]:
     unquoted = "".join(["_" if kind is Kind.QUOTED else text for text, kind in field])
     if "noglob" in shell.options or HOLE in text or not _WILDCARD.search(unquoted):
         return [text]
-    found = expand_glob(shell.machine, shell.cwd, _escaped(field, _GLOB_SPECIAL), shell.options)
+    found = expand_glob(shell.machine, shell.cwd, _escaped(field), shell.options)
     return found or ([] if "nullglob" in shell.options else [text])
 
 
@@ -109,6 +112,9 @@ def _split(shell: Shell, pieces: list[Piece]) -> list[list[Piece]]:
     fields: list[list[Piece]] = []
     current: list[Piece] = []
     for text, kind in pieces:
+        if kind is Kind.GAP:
+            text = separators(shell)[:1]
+            kind = Kind.EXPANDED if text else Kind.BOUNDARY
         if kind is Kind.EXPANDED:
             position = 0
             for delimiter in delimiter_pattern(separators(shell)).finditer(text):
@@ -207,7 +213,8 @@ def _as_pieces(shell: Shell, part: Parameter, value: str | list[str]) -> list[Pi
         return [(value, kind)]
     if part.quoted and (part.subscript.bare if part.subscript else part.name) == "*":
         return [(separators(shell)[:1].join(value), kind)]
-    return [piece for text in value for piece in ((" ", Kind.BOUNDARY), (text, kind))][1:]
+    between = Kind.BOUNDARY if part.quoted else Kind.GAP
+    return [piece for text in value for piece in ((" ", between), (text, kind))][1:]
 
 
 def _indirect(shell: Shell, part: Parameter) -> list[Piece]:

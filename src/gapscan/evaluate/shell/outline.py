@@ -37,6 +37,9 @@ if TYPE_CHECKING:
 Simple = Command | Conditional | Arithmetic | Unparsed
 _Held = TypeVar("_Held")
 
+_OPENERS = ("if", "then", "elif", "else", "while", "until", "do", "{", "(")
+_DIVIDERS = ("then", "elif", "else", "do")
+
 MOST_STAGES = 200  # tree-sitter's memory grows with the square of a pipeline's length
 
 
@@ -57,6 +60,7 @@ class Outline:
         self._redirects: dict[int, list[Redirect]] = {}  # by where the command ends
         self._open_arms: list[Arm | None] = []  # of each open `case`
         self._after_command = False
+        self._last = ""
         self._stages = 0
         self._is_flat = True  # nothing but commands, one after another
 
@@ -64,13 +68,28 @@ class Outline:
 
     def _write(self, text: str, *, ends_command: bool = False) -> None:
         self._text += f" {text}".encode()
-        self._after_command = ends_command
+        self._last, self._after_command = text, ends_command
+
+    def _start_command(self) -> None:
+        if self._after_command:
+            raise ShellSyntaxError("expected ; or a new line")
+
+    def _end_list(self) -> None:
+        """bash rejects an empty body, which the grammar lets through."""
+        if self._last in _OPENERS:
+            raise ShellSyntaxError(f"expected a command after {self._last}")
+        self.end_statement()
 
     def add(self, token: str) -> None:
-        if token in (";", "then", "elif", "else", "do"):
-            self.end_statement()
         if token == ";":
+            if not self._after_command and not self._last.startswith("for"):
+                raise ShellSyntaxError("unexpected ;")
+            self.end_statement()
             return
+        if token in _DIVIDERS:
+            self._end_list()
+        elif token in _OPENERS:
+            self._start_command()
         self._stages += token in ("|", "&&", "||")
         if self._stages > MOST_STAGES:
             raise ShellSyntaxError("too many commands in one chain")
@@ -79,6 +98,7 @@ class Outline:
         self._write(token)
 
     def add_command(self, command: Simple) -> None:
+        self._start_command()
         self._held[len(self._text) + 1] = command
         self._write("c", ends_command=True)
 
@@ -105,7 +125,7 @@ class Outline:
         self._write(";;")
 
     def close(self, token: str) -> None:
-        self.end_statement()
+        self._end_list()
         if token == "esac" and self._open_arms and self._open_arms.pop():
             self._write(";;")
         self.open_subshells -= token == ")"
@@ -131,7 +151,7 @@ class Outline:
         from tree_sitter import Parser
 
         root = Parser(_bash()).parse(bytes(self._text)).root_node
-        return self._unparsed(root) if root.is_error else self._statements(root.children)
+        return self._unparsed(root) if root.is_error else self._statements(root.children, outermost=True)
 
     def _header(self, syntax: "Syntax", kind: type[_Held]) -> _Held:
         header = self._held.get(syntax.start_byte)
@@ -140,16 +160,22 @@ class Outline:
         return header
 
     def _unparsed(self, syntax: "Syntax") -> Unparsed:
-        held = map(self._held.get, range(syntax.start_byte, syntax.end_byte))
-        inside = [command for command in held if isinstance(command, Simple)]
-        return Unparsed(inside[0].line if inside else 0, list(inside))
+        inside = self._commands_in(range(syntax.start_byte, syntax.end_byte))
+        near = inside or self._commands_in(range(syntax.start_byte, syntax.start_byte - 100, -1))
+        return Unparsed(near[0].line if near else 0, list(inside))
 
-    def _statements(self, children: "list[Syntax]") -> Node:
+    def _commands_in(self, positions: range) -> list[Simple]:
+        return [command for command in map(self._held.get, positions) if isinstance(command, Simple)]
+
+    def _statements(self, children: "list[Syntax]", *, outermost: bool = False) -> Node:
         statements: list[Node] = []
         for child in children:
             if child.type == "&" and statements:
                 statements[-1] = Subshell(statements[-1], background=True)
             elif child.is_named:
+                if outermost:  # bash reads a whole statement before it runs any of it, so no branch avoids an error
+                    inside = self._commands_in(range(child.start_byte + 1, child.end_byte))
+                    statements += [command for command in inside if isinstance(command, Unparsed)][:1]
                 try:
                     statements.append(self._unparsed(child) if child.has_error else self._chain(child))
                 except ShellSyntaxError:

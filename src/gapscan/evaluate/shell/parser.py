@@ -35,8 +35,9 @@ MOST_CHARACTERS = 300_000
 _BLANKS = re.compile(r"(?:[ \t]+|\\\n)*+(?:#.*)?")
 _SPACE = re.compile(r"(?:[ \t\n]+|\\\n|#.*)*+")
 _END = r"(?=[\s;&|<>()]|\Z)"
+_IGNORED = r"time(?: -p)?|coproc(?: \w+(?= [{(]))?"
 _KEYWORD = re.compile(
-    rf"(?:if|then|elif|else|fi|while|until|do|done|for|case|esac|function|time(?: -p)?|coproc(?: \w+(?= [{{(]))?|[{{}}!]|\[\[){_END}"
+    rf"(?:if|then|elif|else|fi|while|until|do|done|for|case|esac|function|[{{}}!]|\[\[|{_IGNORED}){_END}"
 )
 _IN, _ESAC, _CLOSE_CONDITION = (re.compile(word + _END) for word in ("in", "esac", r"\]\]"))
 _OPERATOR = re.compile(r"&&|\|\||\|&?|;;&?|;&?|&(?!>)|[()]")

@@ -42,7 +42,7 @@ _PATTERN_GROUP = Context(")", brackets="()")
 
 _ORDINARY = re.compile(r"""[^\s;&|<>()\[\]}/:\\$`'"]+|.""", re.DOTALL)
 _SHORT_NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]", re.ASCII)
-_BRACED_NAME = re.compile(r"([#!](?=[\w@*]))?([A-Za-z_]\w*|\d+|[@*#?$!-])", re.ASCII)
+_BRACED_NAME = re.compile(r"([#!](?=[\w@*])|!(?=#))?([A-Za-z_]\w*|\d+|[@*#?$!-])", re.ASCII)
 _OPERATOR = re.compile(r":?[-=+?]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@]")
 _SINGLE_QUOTED = re.compile(r"'([^']*)'")
 _ANSI_QUOTED = re.compile(r"'((?:[^'\\]|\\.)*+)'", re.DOTALL)
