@@ -49,7 +49,7 @@ def test_functions_are_called_for_what_they_return(repo_of):
 
 def test_a_package_can_be_given_as_data_or_found_in_the_repo(repo_of):
     files = {
-        "app/a.mjs": "import { level } from 'levels';\nimport { make } from '@own/config';\nexport default make(level);",
+        "app/a.mjs": "import { level } from 'levels'; import { make } from '@own/config'; export default make(level)",
         "packages/config/index.mjs": "export const make = (level) => ({ level });",
     }
     places = {("app", "@own/config"): "packages/config/index.mjs"}

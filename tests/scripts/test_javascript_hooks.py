@@ -19,6 +19,9 @@ LISTED = "const names = require('child_process').spawnSync('lister').stdout.toSt
         ("a.mjs", "const all = []; for await (const part of process.stdin) all.push(part); check(Buffer.concat(all))"),
         ("a.mjs", "import { text } from 'node:stream/consumers'; check(await text(process.stdin))"),
         ("a.mjs", "import { readFile } from 'fs/promises'; readFile('/dev/stdin').then(check)"),
+        ("a.js", "const b = Buffer.alloc(99); check(b.toString('utf8', 0, require('fs').readSync(0, b, 0, 99)))"),
+        ("a.mjs", "import { once } from 'events'; check(...(await once(process.stdin, 'data')))"),
+        ("a.mjs", "check((await process.stdin.toArray()).join(''))"),
         ("a.ts", "check(await Bun.stdin.text())"),
         ("a.ts", "check(await new Response(Deno.stdin.readable).text())"),
     ],
@@ -37,6 +40,8 @@ def test_each_way_to_read_the_event(statuses, name, reader):
         ("Promise.reject(new Error('no'))", 1),
         ("(async () => null.x)().catch(() => process.exit(2))", 2),
         ("process.on('uncaughtException', () => process.exit(2)); nowhere()", 2),
+        ("require('assert').ok(false); process.exit(2)", 1),
+        ("require('timers/promises').setTimeout(5, 2).then(process.exit)", 2),
         ("for (code of [1, 2]); process.exit(code)", 2),
         ("setTimeout(() => process.exit(2), 10).unref()", 0),
         ("require('child_process').execSync('exit 3')", 1),
@@ -95,7 +100,8 @@ def test_modules_of_both_kinds_and_data_files_are_followed(statuses):
         import * as old from "./lib/old.cjs";
         const { sixteen } = JSON.parse(fs.readFileSync(new URL("./data.json", import.meta.url)));
         const { default: again } = await import("./lib/numbers.mjs");
-        if (process.argv[1] === fileURLToPath(import.meta.url)) process.exit(one() + deux + four + old.eight + sixteen + again());
+        const isMain = process.argv[1] === fileURLToPath(import.meta.url);
+        if (isMain) process.exit(one() + deux + four + old.eight + sixteen + again());
     """
     files = {
         "hooks/lib/numbers.mjs": "export default function one() { return 1; }\nconst b = 2;\nexport { b as two };\n"
@@ -114,7 +120,10 @@ def test_types_are_erased(statuses):
         import { type Rule, base } from "./rules.js";
         interface Options { strict?: boolean }
         enum Code { Allow, Block = 2 }
-        abstract class Check<T> { constructor(private readonly code: T) {} run(this: Check<T>): T { return this.code!; } }
+        abstract class Check<T> {
+          constructor(private readonly code: T) {}
+          run(this: Check<T>): T { return this.code!; }
+        }
         class Ban extends Check<Code> implements Options {}
         function status<T>(extra: number = 1, ...rest: T[]): number { return <number>extra + (base as number); }
         process.exit((new Ban(Code.Block).run() satisfies Code) + status<string>());

@@ -61,6 +61,8 @@ def test_a_crash_has_its_real_status_and_place(outcome, files, status, place, pr
         ("raise SystemExit", 0),
         ("exit('no')", 1),
         ("exit(-1)", 255),
+        ("f = open('guard.py', 'r+')\nf.read()\nf.seek(0)\nf.write('x')\nf.truncate()\nexit(2)", 2),
+        ("import codecs, sys\nsys.stdout = codecs.getwriter('utf-8')(sys.stdout.buffer)\nprint()\nexit(2)", 2),
         ("next('not an iterator')", 1),
         ("import os\ntry:\n    os._exit(2)\nfinally:\n    exit(0)", 2),
         ("try:\n    exit(2)\nexcept:\n    pass", 0),

@@ -48,6 +48,7 @@ show(attempt(() => { try { throw "text"; } finally { show("finally"); } }), (() 
 // Classes and generators
 class Rule {
   static all = [];
+  static { Rule.all.push("first"); }
   #hits = 0;
   constructor(name) { this.name = name; Rule.all.push(name); }
   get hits() { return this.#hits; }
@@ -80,6 +81,9 @@ process.nextTick(() => show("tick"));
   show("started");
   const total = (await 1) + (false && (await show("skipped"))) + (await Promise.all([2, Promise.resolve(3)]))[1];
   try { await Promise.reject(new TypeError("bad")); } catch ({ message }) { show(total, message); }
+  let sum = 1;
+  sum += await (sum = 5);
+  show(sum, [sum++, await sum]);
   await new Promise((resolve) => setTimeout(resolve, 60));
   process.exitCode = 3;
 })();

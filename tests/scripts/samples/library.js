@@ -37,3 +37,12 @@ show(fs.readFileSync("state/log", "utf8"), fs.readdirSync("state"), fs.statSync(
 fs.unlinkSync("state/log");
 try { fs.readFileSync("state/log"); } catch (error) { show(error.code); }
 show(path.basename(__filename), require.main === module, process.argv.length, Buffer.concat([Buffer.from("é")]).length);
+
+const descriptor = fs.openSync("state/opened", "a");
+fs.writeSync(descriptor, "written");
+fs.closeSync(descriptor);
+const hidden = Object.defineProperty({ seen: 1 }, "unseen", { value: 2 });
+globalThis.shared = 3;
+show(fs.readFileSync("state/opened", "utf8"), hidden, Object.getOwnPropertyNames(hidden), shared, globalThis.JSON === JSON);
+show(Buffer.from("aGk=", "base64").toString(), atob("aGk="), Buffer.from("héllo").subarray(1, 3).toString());
+console.log("%s of %d%%", "half", 100, "more");

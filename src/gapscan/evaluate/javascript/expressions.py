@@ -254,9 +254,6 @@ class Expressions(Runtime):
         number = self.number(value)
         return ~int32(number) if name == "~" else normal(-number) if name == "-" else number
 
-    @abstractmethod
-    def is_defined(self, name: str, scope: Scope) -> bool: ...
-
     def _delete(self, node: Syntax, scope: Scope) -> bool:
         target = self.evaluate(node.fields["object"], scope) if "object" in node.fields else None
         if target is UNKNOWN:

@@ -97,6 +97,8 @@ class Functions(Statements):
                 made.properties[key] = self.or_default(UNDEFINED, member.fields.get("value"), made.scope)
             elif "declare" not in member.words and "abstract" not in member.words:
                 made.fields.append((key, member.fields.get("value")))
+        elif member.kind == "class_static_block":
+            finish(self.run(member.fields["body"], made.scope))
         elif member.kind != "method_definition" or "decorator" in member.fields:
             raise LostError(f"JavaScript's {member.kind.replace('_', ' ')} is not modelled")
         elif member.fields["name"].value == "constructor":

@@ -20,6 +20,7 @@ from gapscan.evaluate.javascript.objects import (
     functions,
     getter,
     is_vague,
+    namespace,
 )
 from gapscan.evaluate.javascript.statements import Labels, Running
 from gapscan.evaluate.javascript.syntax import Body, Syntax, bound_names, program
@@ -41,13 +42,16 @@ def _is_typescript(path: str) -> bool:
 class Interpreter(Functions):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self.globals: dict[str, Value] = {}
+        self.global_object = namespace("globalThis", {})
+        self.globals: dict[str, Value] = dict.fromkeys(("global", "globalThis"), self.global_object)
         self.main: Object | None = None
         self._modules: dict[str, Object] = {}
         self._built_ins: dict[str, Value] = {}
 
     def global_value(self, name: str) -> Value:
         if name not in self.globals:
+            if name in (own := self.global_object.properties):
+                return own[name]
             if not is_global(name):
                 self.fail("ReferenceError", f"{name} is not defined")
             self.globals[name] = global_value(self, name)
@@ -55,8 +59,10 @@ class Interpreter(Functions):
 
     def is_defined(self, name: str, scope: Scope) -> bool:
         if name in ("Bun", "Deno"):
-            raise LostError("it asks which runtime it is on")
-        return scope.holder(name) is not None or is_global(name)
+            return self.machine.decide(f"whether it runs on {name}", name)
+        return (
+            scope.holder(name) is not None or is_global(name) or name in (*self.globals, *self.global_object.properties)
+        )
 
     def call_opaque(self, function: Opaque, arguments: Sequence[Value]) -> Value:
         return call_foreign(self, function, arguments)
@@ -144,7 +150,12 @@ class Interpreter(Functions):
         scope = Scope(None, {"this": UNDEFINED, "import.meta": Object(meta | {"dir": folder_of(path), "path": path})})
         scope.variables["this.module"] = module
         if not is_es_module:
-            scope.variables |= {"module": module, "exports": module.properties["exports"], "__filename": path}
+            scope.variables |= {
+                "this": module.properties["exports"],
+                "module": module,
+                "exports": module.properties["exports"],
+                "__filename": path,
+            }
             scope.variables |= {"__dirname": folder_of(path), "require": self.requirer(path)}
         return scope
 

@@ -22,12 +22,13 @@ ASYNC_ITERATOR: Final = "@@asyncIterator"
 
 
 class Object:
-    __slots__ = ("frozen", "partial", "places", "properties", "prototype", "shared")
+    __slots__ = ("frozen", "partial", "places", "properties", "prototype", "shared", "unlisted")
 
     def __init__(self, properties: dict[str, Value] | None = None, prototype: "Object | None" = None) -> None:
         self.properties = properties or {}
         self.prototype: Object | None = prototype or OBJECT
         self.places: dict[str, Place] | None = None  # where each key was written, kept for configuration modules
+        self.unlisted: tuple[str, ...] = ()  # the keys that are not enumerable
         self.frozen = False
         self.shared = False  # built in, and used by every run, so it must not change
         self.partial: str | frozenset[str] = ""  # the names that the real one has besides; or its own name, for any
@@ -73,7 +74,7 @@ class Arguments(Array):
 
 
 class Buffer(Object):
-    """Bytes, held as the text that they spell."""
+    """Bytes, held as the text that they spell. One that `Buffer.alloc` made holds what was last read into it."""
 
     __slots__ = ("text",)
 

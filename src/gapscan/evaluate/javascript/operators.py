@@ -25,6 +25,8 @@ def type_of(value: Value) -> Value:
         return UNKNOWN
     if isinstance(value, Object | None):
         return "function" if isinstance(value, Function) else "object"
+    if type(value) is str and value.startswith("@@"):
+        return UNKNOWN  # a symbol, or text that looks like one
     return "undefined" if value is UNDEFINED else {str: "string", bool: "boolean"}.get(type(value), "number")
 
 
@@ -37,7 +39,7 @@ def strictly_equal(left: Value, right: Value) -> texts.Maybe:
 
 
 def _loosely_equal(js: Runtime, left: Value, right: Value) -> texts.Maybe:
-    if type_of(left) == type_of(right) or is_unknown(left) or is_unknown(right):
+    if type(left) is type(right) or type_of(left) == type_of(right) or is_unknown(left) or is_unknown(right):
         return strictly_equal(left, right)
     if is_nullish(left) or is_nullish(right):
         return is_nullish(left) and is_nullish(right)

@@ -68,6 +68,9 @@ class Runtime(ABC):
     def global_value(self, name: str) -> Value: ...
 
     @abstractmethod
+    def is_defined(self, name: str, scope: Scope) -> bool: ...
+
+    @abstractmethod
     def requirer(self, importer: str) -> Native: ...
 
     @property
@@ -210,6 +213,8 @@ class Runtime(ABC):
         return UNDEFINED
 
     def missing_built_in(self, holder: Object, key: str) -> Value:
+        if holder.partial == "globalThis":
+            return self.global_value(key) if self.is_defined(key, Scope(None)) else UNDEFINED
         if holder.partial == "process.env":
             return self.host.unset_variable(key) or UNDEFINED
         return UNKNOWN if holder.partial == "unknown" else Opaque(f"node:{holder.partial}", self.place, (key,))
@@ -268,7 +273,9 @@ class Runtime(ABC):
         if target.partial == "unknown":
             raise LostError("it lists the keys of an object that is only partly known")
         self.host.allow_items(len(target.properties))
-        names = [name for name in target.properties if not name.startswith(_HIDDEN_KEYS)]
+        names = [
+            name for name in target.properties if not name.startswith(_HIDDEN_KEYS) and name not in target.unlisted
+        ]
         if isinstance(target, Function) or self.inherits(target, objects.ERROR):
             names = [name for name in names if name not in ("name", "prototype", "message")]
         return sorted(names, key=lambda name: 1 << 40 if _index(name) is None else int(name))

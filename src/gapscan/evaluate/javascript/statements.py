@@ -24,6 +24,14 @@ Running = Generator[Value, Value, Jump | None]
 Labels = tuple[str, ...]
 
 _HOISTED = ("function_declaration", "generator_function_declaration")
+_IN_ORDER = ("arguments", "array", "binary_expression", "template_string", "sequence_expression")
+
+
+def _spelled_out(node: Syntax) -> Syntax:
+    """`a += b` as `a = a + b`."""
+    value = replace(node, kind="binary_expression", words=(node.words[0][:-1],))
+    left = node.children[0]
+    return replace(node, kind="assignment_expression", children=[left, value], fields={"left": left, "right": value})
 
 
 def _ends_loop(jump: Jump | None, labels: Labels) -> bool:
@@ -60,9 +68,14 @@ class Statements(Expressions):
             if not self.stops_at(node.words[0], value):
                 value = yield from self.value_of(node.fields["right"], scope)
             return constant(value, node.line)
-        done = {}
+        if node.kind == "augmented_assignment_expression" and node.children[0].kind == "identifier":
+            return (yield from self._without_pauses(_spelled_out(node), scope))
+        done, waiting = {}, sum(child.pauses for child in node.children)
         for child in node.children:
             done[child] = (yield from self._without_pauses(child, scope)) if child.pauses else child
+            waiting -= child.pauses
+            if waiting and node.kind in _IN_ORDER and child.kind not in ("spread_element", "elision"):
+                done[child] = constant(self.evaluate(done[child], scope), child.line)
         fields = {name: done[child] for name, child in node.fields.items()}
         return replace(node, children=list(done.values()), fields=fields, pauses=False)
 

@@ -47,6 +47,8 @@ def repr_of(py: Runtime, value: Value) -> str:
     if type(value) is Class and value.holds:
         return f"<class '{value.name}'>"
     own = py.special(value, "__repr__") if type(value) is Instance else MISSING
+    if own is MISSING and is_error(value) and type(given := value.attributes.get("args")) is tuple:
+        return f"{value.kind.name}({repr_of(py, list(given))[1:-1]})"
     return own if type(own) is str else HOLE
 
 

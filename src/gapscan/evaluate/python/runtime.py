@@ -1,5 +1,6 @@
 """What can be done with a Python value: test it, read and write its attributes, walk it, call it."""
 
+import errno
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NoReturn
@@ -322,7 +323,7 @@ class Runtime(ABC):
         try:
             result = builtin.run(self, *arguments, **keywords)
         except FileError as error:
-            self.fail(FILE_ERRORS[error.code], str(error))
+            self.fail(FILE_ERRORS[error.code], str(error), errno=getattr(errno, error.code), strerror=str(error))
         except MISUSE as error:
             raise LostError("it calls a built-in function in a way that is not modelled") from error
         if type(result) in (str, bytes):

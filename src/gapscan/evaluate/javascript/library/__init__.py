@@ -6,6 +6,7 @@ from collections.abc import Callable
 from gapscan.evaluate.javascript.library import (
     arrays,
     basics,
+    buffers,
     children,
     collections,
     files,
@@ -27,6 +28,7 @@ _SHARED: dict[str, Value] = {
     "Infinity": math.inf,
     **arrays.GLOBALS,
     **basics.GLOBALS,
+    **buffers.GLOBALS,
     **collections.GLOBALS,
     **json.GLOBALS,
     **paths.GLOBALS,
@@ -52,9 +54,12 @@ _MODULES: dict[str, Callable[[Runtime], Value]] = {
     "readline": streams.readline_module,
     "readline/promises": streams.readline_module,
     "stream/consumers": streams.consumers_module,
+    "events": streams.events_module,
+    "timers/promises": promises.timers_module,
+    "assert": process.assert_module,
     "process": lambda js: js.global_value("process"),
     "bun": lambda js: js.global_value("Bun"),
-    "util": lambda js: namespace("util", functions({"promisify": children.promisify})),
+    "util": lambda js: namespace("util", functions({"promisify": children.promisify, "format": process.formatted})),
     "module": lambda js: namespace(
         "module", functions({"createRequire": lambda js, url: js.requirer(js.text(url).removeprefix("file://"))})
     ),

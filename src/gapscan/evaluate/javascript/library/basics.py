@@ -73,12 +73,20 @@ def _create(js: Runtime, prototype: Value) -> Object:
 
 def _define_property(js: Runtime, target: Object, key: Value, description: Object) -> Object:
     js.require_changeable(target)
-    parts = description.properties
+    name, parts = js.text(key), description.properties
+    if name not in target.properties and not js.truthy(js.get(description, "enumerable")):
+        js.host.allow_items(len(target.unlisted))
+        target.unlisted += (name,)
     is_plain = "get" not in parts and "set" not in parts
-    target.properties[js.text(key)] = (
-        js.get(description, "value") if is_plain else Accessor(*map(parts.get, ("get", "set")))
-    )
+    target.properties[name] = js.get(description, "value") if is_plain else Accessor(parts.get("get"), parts.get("set"))
     return target
+
+
+def _describe_property(js: Runtime, target: Object, key: Value) -> Value:
+    name = js.text(key)
+    if name not in target.properties:
+        return UNDEFINED
+    return Object({"value": js.get(target, name), "enumerable": name not in target.unlisted})
 
 
 def _has_own(js: Runtime, target: Value, key: Value) -> Value:
@@ -86,9 +94,9 @@ def _has_own(js: Runtime, target: Value, key: Value) -> Value:
 
 
 def _tag(js: Runtime, this: Value) -> str:
-    if type(this) not in (Object, Array):
+    if type(this) not in (Object, Array, str) or js.inherits(this, ERROR_PROTOTYPES["Error"]):
         raise LostError("the name of a built-in type is not modelled")
-    return f"[object {type(this).__name__}]"
+    return "[object String]" if type(this) is str else f"[object {type(this).__name__}]"
 
 
 OBJECT.properties |= methods({"hasOwnProperty": _has_own, "toString": _tag, "valueOf": lambda js, this: this})
@@ -100,6 +108,8 @@ _OBJECT_STATICS = functions(
         "fromEntries": _from_entries,
         "create": _create,
         "defineProperty": _define_property,
+        "getOwnPropertyNames": lambda js, target: Array([*_own_keys(js, target), *target.unlisted]),
+        "getOwnPropertyDescriptor": _describe_property,
         "getPrototypeOf": lambda js, target: target.prototype,
         "hasOwn": _has_own,
         "is": lambda js, left, right: left is right or strictly_equal(left, right),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from gapscan.evaluate.javascript.events import INPUT_DELAY
+from gapscan.evaluate.javascript.library.buffers import byte_length
 from gapscan.evaluate.javascript.library.streams import Readable
 from gapscan.evaluate.javascript.objects import UNDEFINED, Array, Buffer, Native, Object, Value, functions, namespace
 from gapscan.evaluate.javascript.runtime import Runtime
@@ -12,9 +13,12 @@ from gapscan.evaluate.scripting.control import ThrownError
 from gapscan.evaluate.values import HOLE, UNKNOWN
 
 _DESCRIPTORS = {0: "/dev/stdin", 1: "/dev/stdout", 2: "/dev/stderr"}
+_OPENED = "@@path"  # a descriptor that `openSync` gave is an object with this key
 
 
 def _path(js: Runtime, path: Value) -> str:
+    if isinstance(path, Object) and _OPENED in path.properties:
+        return js.text(path.properties[_OPENED])
     if type(path) is int:
         return _DESCRIPTORS[path]
     if path is UNDEFINED or path is None:
@@ -104,7 +108,9 @@ _OPERATIONS = functions(
     {
         "readFile": _read,
         "writeFile": _write,
-        "write": _write,
+        "write": lambda js, descriptor, data: (
+            _write(js, descriptor, data, UNDEFINED, append=True) and byte_length(js, data)
+        ),
         "appendFile": lambda js, path, data: _write(js, path, data, UNDEFINED, append=True),
         "copyFile": lambda js, source, target: _write(js, target, read_text(js, source), UNDEFINED),
         "rename": _rename,
@@ -141,6 +147,24 @@ def _with_promise(operation: Native) -> Callable[..., Value]:
     return lambda js, *arguments: js.loop.promised(lambda: js.call(operation, UNDEFINED, arguments))
 
 
+def _open(js: Runtime, path: Value, flags: Value) -> Value:
+    if flags is UNDEFINED or js.text(flags).startswith("r"):
+        _access(js, path)
+    else:
+        _write(js, path, "", Object({"flag": flags}))
+    return 0 if path == "/dev/stdin" else Object({_OPENED: _path(js, path)})
+
+
+def _read_into(js: Runtime, descriptor: Value, buffer: Buffer, offset: Value) -> Value:
+    if descriptor != 0 or js.integer(offset):
+        raise LostError("`fs.readSync` is modelled only for standard input")
+    size = byte_length(js, text := read_text(js, descriptor))
+    if js.number(size) > js.number(js.get(buffer, "length")):
+        raise LostError("input that is read in several parts is not modelled")
+    buffer.text = text or buffer.text
+    return size
+
+
 def _open_stream(js: Runtime, path: Value, options: Value) -> Readable:
     if not js.host.files.exists(_path(js, path)):
         raise LostError("a stream that fails is not modelled")
@@ -154,6 +178,9 @@ _DIRECT = {f"{name}Sync": operation for name, operation in _OPERATIONS.items()} 
     {
         **{name: _with_callback(operation) for name, operation in _OPERATIONS.items()},
         "existsSync": lambda js, path: js.host.files.exists(js.text(path).removeprefix("file://")),
+        "openSync": _open,
+        "readSync": _read_into,
+        "closeSync": lambda js: UNDEFINED,
         "createReadStream": _open_stream,
     },
     tolerant=True,

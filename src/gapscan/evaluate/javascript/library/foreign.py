@@ -7,17 +7,15 @@ from gapscan.evaluate.javascript.runtime import Runtime
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.values import HOLE, UNKNOWN
 
-NODE_MODULES = frozenset(
-    {"assert", "buffer", "crypto", "events", "http", "https", "net", "perf_hooks", "stream", "tty", "vm", "zlib"}
-)
+NODE_MODULES = frozenset({"buffer", "crypto", "http", "https", "net", "perf_hooks", "stream", "tty", "vm", "zlib"})
 UNMODELLED_GLOBALS = frozenset(
     {
         *("AbortController", "AbortSignal", "AggregateError", "ArrayBuffer", "Atomics", "BigInt", "Blob", "DataView"),
         *("Date", "EvalError", "Event", "EventTarget", "Float32Array", "Float64Array", "FormData", "Function"),
         *("Headers", "Int32Array", "Intl", "Iterator", "Proxy", "ReadableStream", "Reflect", "Request"),
         *("SharedArrayBuffer", "TextEncoder", "URIError", "URLSearchParams", "Uint16Array", "Uint32Array"),
-        *("Uint8Array", "WeakRef", "WebAssembly", "WebSocket", "atob", "btoa", "crypto", "decodeURI", "encodeURI"),
-        *("escape", "eval", "fetch", "global", "globalThis", "navigator", "performance", "unescape"),
+        *("Uint8Array", "WeakRef", "WebAssembly", "WebSocket", "btoa", "crypto", "decodeURI", "encodeURI"),
+        *("escape", "eval", "fetch", "navigator", "performance", "unescape"),
     }
 )
 # These only work out a value.

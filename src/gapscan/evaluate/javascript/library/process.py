@@ -1,5 +1,6 @@
 """`process` and `console`, and their counterparts in Bun and Deno."""
 
+import re
 from collections.abc import Callable
 from typing import NoReturn
 
@@ -9,6 +10,7 @@ from gapscan.evaluate.javascript.objects import (
     ERROR,
     UNDEFINED,
     Arguments,
+    Native,
     Object,
     Opaque,
     Value,
@@ -23,6 +25,7 @@ from gapscan.evaluate.values import HOLE, UNKNOWN
 from gapscan.evaluate.world import Stream
 
 NODE = "/usr/bin/node"
+_PLACEHOLDER = re.compile("%([sdifjoOc%])")
 
 
 def _change_folder(js: Runtime, folder: Value) -> Value:
@@ -84,14 +87,38 @@ def _printed(js: Runtime, value: Value) -> str:
     return HOLE if isinstance(value, Object) else js.text(value)
 
 
+def formatted(js: Runtime, *values: Value) -> str:
+    """As `util.format`."""
+    waiting = list(values[1:])
+
+    def fill(found: re.Match[str]) -> str:
+        if found[1] == "%" or not waiting:
+            return "%" if found[1] == "%" else found[0]
+        value = waiting.pop(0)
+        is_plain = found[1] == "s" or (found[1] in "di" and type(value) is int)
+        js.machine.allow_size(len(text := _printed(js, value) if is_plain else HOLE))
+        return text
+
+    if waiting and type(values[0]) is str:
+        values = _PLACEHOLDER.sub(fill, values[0]), *waiting
+    return js.joined(" ", (_printed(js, value) for value in values))
+
+
 def _printer(stream: Stream) -> Callable[..., Value]:
     def log(js: Runtime, *values: Value) -> Value:
-        if len(values) > 1 and type(values[0]) is str and "%" in values[0]:
-            values = (values[0].partition("%")[0] + HOLE,)
-        js.host.write(stream, js.joined(" ", (_printed(js, value) for value in values)) + "\n")
+        js.host.write(stream, f"{formatted(js, *values)}\n")
         return UNDEFINED
 
     return log
+
+
+def assert_module(js: Runtime) -> Native:
+    def check(js: Runtime, value: Value, message: Value) -> Value:
+        return UNDEFINED if js.truthy(value) else js.fail("Error", js.text(message), name="AssertionError")
+
+    made = Native(check, tolerant=True)
+    made.properties["ok"], made.partial = made, "assert"
+    return made
 
 
 def console(js: Runtime) -> Object:

@@ -11,7 +11,6 @@ from gapscan.evaluate.javascript.objects import (
     Native,
     Object,
     Promise,
-    Table,
     Value,
     built_in_class,
     functions,
@@ -136,7 +135,7 @@ _STATICS = functions(
     },
     tolerant=True,
 )
-_TIMERS: Table = {
+_TIMERS: dict[str, Value] = {
     "setTimeout": _set_timeout,
     "setImmediate": lambda js, callback, *arguments: _set_timeout(js, callback, 1, *arguments),
     "setInterval": _set_interval,
@@ -146,3 +145,12 @@ _TIMERS: Table = {
     "clearImmediate": _clear,
 }
 GLOBALS = {"Promise": built_in_class("Promise", PROMISE, Native(_create), _STATICS)} | functions(_TIMERS, tolerant=True)
+
+
+def timers_module(js: Runtime) -> Object:
+    def wait(js: Runtime, delay: Value, value: Value) -> Promise:
+        promise = Promise()
+        js.loop.later(lambda: js.loop.resolve(promise, value), max(js.integer(delay), 1))
+        return promise
+
+    return namespace("timers/promises", functions({"setTimeout": wait}, tolerant=True))

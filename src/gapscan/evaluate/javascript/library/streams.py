@@ -1,4 +1,4 @@
-"""Event emitters, buffers, and the many ways to read standard input."""
+"""Event emitters, and the many ways to read standard input."""
 
 from collections.abc import Callable
 
@@ -6,18 +6,17 @@ from gapscan.evaluate.javascript.events import INPUT_DELAY
 from gapscan.evaluate.javascript.library.json import parse_json
 from gapscan.evaluate.javascript.objects import (
     ASYNC_ITERATOR,
-    BUFFER,
     UNDEFINED,
+    Array,
     Buffer,
     Cursor,
     Function,
     Native,
     Object,
+    Promise,
     Value,
     built_in_class,
     functions,
-    getter,
-    is_vague,
     methods,
     namespace,
     shared_namespace,
@@ -25,8 +24,6 @@ from gapscan.evaluate.javascript.objects import (
 from gapscan.evaluate.javascript.runtime import Runtime
 from gapscan.evaluate.values import HOLE, UNKNOWN
 from gapscan.evaluate.world import Stream
-
-_TEXT_ENCODINGS = (UNDEFINED, "utf8", "utf-8", "UTF-8")
 
 
 class Emitter(Object):
@@ -121,6 +118,7 @@ _READABLE = shared_namespace(
             "setEncoding": _set_encoding,
             "resume": lambda js, this: this.start(js),
             "read": lambda js, this: next(js.iterate(this.chunks()), None),
+            "toArray": lambda js, this: js.loop.promised(lambda: js.array(js.iterate(this.chunks()))),
             "text": lambda js, this: js.loop.promised(this.take),
             "json": lambda js, this: js.loop.promised(lambda: parse_json(js, this.take())),
             **dict.fromkeys(("stream", "pause", "unref", "destroy", "close"), lambda js, this: this),
@@ -158,30 +156,14 @@ def consumers_module(js: Runtime) -> Object:
     return namespace("stream/consumers", functions(table))
 
 
-def _buffer_from(js: Runtime, value: Value, encoding: Value) -> Buffer:
-    return Buffer(js.text(value) if encoding in _TEXT_ENCODINGS and isinstance(value, str | Buffer) else HOLE)
+def events_module(js: Runtime) -> Object:
+    def once(js: Runtime, emitter: Emitter, event: str) -> Promise:
+        promise = Promise()
+        heard = Native(lambda js, *values: js.loop.resolve(promise, Array(list(values))), tolerant=True)
+        emitter.listen(js, event, heard, once=True)
+        return promise
+
+    return namespace("events", functions({"once": once}))
 
 
-def _byte_length(js: Runtime, value: Value) -> Value:
-    return UNKNOWN if is_vague(text := js.text(value)) else len(text.encode(errors="replace"))
-
-
-BUFFER.properties |= methods(
-    {"toString": lambda js, this, encoding: this.text if encoding in _TEXT_ENCODINGS else HOLE}
-)
-BUFFER.properties["length"] = getter(_byte_length)
-_BUFFER_STATICS = functions(
-    {
-        "from": _buffer_from,
-        "concat": lambda js, chunks: Buffer(js.joined("", map(js.text, js.iterate(chunks)))),
-        "isBuffer": lambda js, value: UNKNOWN if value is UNKNOWN else isinstance(value, Buffer),
-        "byteLength": _byte_length,
-    },
-    tolerant=True,
-)
-_DECODER = shared_namespace("TextDecoder", functions({"decode": lambda js, *chunk: js.text((*chunk, "")[0])}))
-GLOBALS = {
-    "Buffer": built_in_class("Buffer", BUFFER, Native(_buffer_from), _BUFFER_STATICS),
-    "TextDecoder": built_in_class("TextDecoder", Object(), Native(lambda js: _DECODER)),
-    "Response": built_in_class("Response", Object(), Native(lambda js, source: Readable(source.take))),
-}
+GLOBALS = {"Response": built_in_class("Response", Object(), Native(lambda js, source: Readable(source.take)))}

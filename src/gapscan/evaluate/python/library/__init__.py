@@ -7,13 +7,13 @@ from gapscan.evaluate.python.runtime import Runtime
 
 # Each file is imported when first needed. Its MODULES give, by name, a function that makes the module's attributes.
 _MODELS = {
-    "system": "sys os atexit asyncio importlib importlib.util shutil platform tempfile select traceback",
+    "system": "sys os atexit asyncio importlib importlib.util runpy shutil platform tempfile select traceback",
     "paths": "os.path posixpath pathlib fnmatch glob",
-    "streams": "io",
+    "streams": "io codecs",
     "regexes": "re",
     "data": "json json.decoder tomllib tomli yaml",
     "children": "subprocess",
-    "words": "shlex string textwrap unicodedata urllib.parse",
+    "words": "shlex base64 string textwrap unicodedata urllib.parse",
     "options": "argparse",
     "tools": "collections collections.abc itertools functools contextlib copy operator",
     "records": "dataclasses enum typing typing_extensions abc types",

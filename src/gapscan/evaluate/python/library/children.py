@@ -1,11 +1,13 @@
 """`subprocess`. A child runs to its end when it is started, or when it is handed its input."""
 
+from collections.abc import Callable
+
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.programs.starting import NOT_FOUND
 from gapscan.evaluate.python.errors import ERRORS
 from gapscan.evaluate.python.formatting import text_of
 from gapscan.evaluate.python.library.streams import File, as_bytes, as_text, path_text, write
-from gapscan.evaluate.python.objects import Class, Instance, Value, functions, is_unknown, methods
+from gapscan.evaluate.python.objects import Class, Instance, Table, Value, functions, is_unknown, methods, properties
 from gapscan.evaluate.python.runtime import Runtime
 from gapscan.evaluate.scripting.host import Finished
 from gapscan.evaluate.values import HOLE, UNKNOWN
@@ -87,8 +89,19 @@ def _open(py: Runtime, args: Value, **options: Value) -> Instance:
         communicate(py, child)
         return child.attributes["returncode"]
 
-    table = methods({"communicate": communicate, "wait": wait}, tolerant=True)
-    return Instance(Class("Popen", attributes=table), {"pid": UNKNOWN})
+    def reader(name: str) -> Callable[..., File]:
+        def read(py: Runtime, child: Instance) -> File:
+            communicate(py, child)
+            output = done[0].attributes[name]
+            child.attributes[name] = file = File(Stream(as_text(py, output)), is_binary=type(output) is bytes)
+            return file
+
+        return read
+
+    table: Table = {"communicate": communicate, "wait": wait, "__enter__": lambda py, child: child}
+    members = methods({**table, "__exit__": lambda py, child, *_: False}, tolerant=True)
+    members |= properties({name: reader(name) for name in ("stdout", "stderr")})
+    return Instance(Class("Popen", attributes=members), {"pid": UNKNOWN})
 
 
 _SUBPROCESS = {

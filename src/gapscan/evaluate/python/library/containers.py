@@ -138,6 +138,12 @@ def _relation(kind: type) -> Callable[..., Value]:
     return lambda py, left, right: ordered(py, kind, left, set_of(py, py.iterate(right)))
 
 
+def _pop_member(py: Runtime, target: Set) -> Value:
+    if len(target.items) > 1:
+        raise LostError("it takes any one member of a set")
+    return py.natively(target.items.popitem)[0]
+
+
 def _is_disjoint(py: Runtime, left: Set, right: Value) -> Value:
     shared = _combiner(ast.BitAnd)(py, left, right)
     return UNKNOWN if is_vague(shared) else not shared.items
@@ -150,6 +156,7 @@ define(
             "add": lambda py, target, item: target.items.setdefault(py.key(item)),
             "discard": lambda py, target, item: target.items.pop(py.key(item), None),
             "remove": lambda py, target, item: _pop(py, target.items, item),
+            "pop": _pop_member,
             "clear": lambda py, target: target.items.clear(),
             "update": _in_place(ast.BitOr),
             "difference_update": _in_place(ast.Sub),

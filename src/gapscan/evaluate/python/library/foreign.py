@@ -14,12 +14,22 @@ _HARMLESS = (
     *("random.random", "random.choice", "random.randint", "platform.", "getpass.getuser", "socket.gethostname"),
     *("warnings.", "colorama.", "dotenv.", "fcntl.", "locale.", "tempfile.", "mimetypes.", "html.", "zlib."),
     *("os.getpid", "os.getppid", "os.getuid", "os.geteuid", "os.chmod", "os.umask", "os.utime", "os.fsync"),
-    *("os.path.getmtime", "signal.alarm", "base64.b64encode", "typing.", "typing_extensions."),
+    *("os.path.getmtime", "signal.alarm", "typing.", "typing_extensions."),
     *("threading.Lock", "threading.RLock", "termcolor.colored"),
 )
 # These may also raise.
 _FALLIBLE = (
-    *("urllib.request.", "http.client.", "requests.", "httpx.", "socket.", "sqlite3.", "ast.", "base64.", "codecs."),
+    *(
+        "urllib.request.",
+        "http.client.",
+        "requests.",
+        "httpx.",
+        "socket.",
+        "sqlite3.",
+        "ast.",
+        "base64.",
+        "codecs.decode",
+    ),
     *("shutil.copy", "shutil.rmtree", "os.kill", "ipaddress."),
 )
 # These write messages for people, which are taken to go to standard error.

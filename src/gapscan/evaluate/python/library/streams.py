@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.python.formatting import text_of
 from gapscan.evaluate.python.objects import (
     Cursor,
     Value,
     built_in_type,
     define,
+    functions,
     is_unknown,
     is_vague,
     methods,
@@ -26,6 +28,7 @@ class File:
     stream: Stream
     path: str = ""  # where what is written goes, if not to the stream
     is_binary: bool = False
+    is_rewound: bool = False  # after `seek(0)`, the next write replaces the start of the file
 
 
 def path_text(py: Runtime, path: Value) -> str:
@@ -79,11 +82,25 @@ def write(py: Runtime, file: File, data: Value) -> Value:
     if not is_unknown(data) and type(plain(data)) is not (bytes if file.is_binary else str):
         py.fail("TypeError", f"write() argument has the wrong type: {type_name(data)}")
     text = as_text(py, plain(data))
-    if file.path:
+    if file.is_rewound:
+        py.host.write_file(file.path, text + HOLE)  # with whatever is left of the old text
+        file.is_rewound = False
+    elif file.path:
         py.host.write_file(file.path, text, append=True)
     else:
         py.host.write(file.stream, text)
     return UNKNOWN if HOLE in text else len(text)
+
+
+def _seek(py: Runtime, file: File, offset: Value, whence: Value = 0) -> None:
+    if not file.path or (offset, whence) != (0, 0):
+        raise LostError("`seek` is modelled only to the start of a file")
+    file.stream.text, file.is_rewound = py.host.files.read(file.path), True
+
+
+def _truncate(py: Runtime, file: File, size: Value = None) -> None:
+    py.host.write_file(file.path, "" if file.is_rewound else HOLE)
+    file.is_rewound = False
 
 
 def _write_lines(py: Runtime, file: File, lines: Value) -> None:
@@ -119,6 +136,9 @@ define(
             "__iter__": _lines,
             "write": write,
             "writelines": _write_lines,
+            "seek": _seek,
+            "truncate": _truncate,
+            "detach": lambda py, file: file,
             "getvalue": lambda py, file: file.stream.text,
             "isatty": lambda py, file: False,
             "fileno": lambda py, file: 0 if file.stream is py.host.process.stdin else UNKNOWN,
@@ -135,8 +155,9 @@ define(
         }
     ),
 )
-_IO = {
-    "StringIO": built_in_type("StringIO", lambda py, text="": File(Stream(text_of(py, text))), tolerant=True),
-    "TextIOWrapper": built_in_type("TextIOWrapper", lambda py, file, *_, **__: File(file.stream, file.path), File),
+_WRAPPER = built_in_type("TextIOWrapper", lambda py, file, *_, **__: File(file.stream, file.path), File)
+_STRING_IO = built_in_type("StringIO", lambda py, text="": File(Stream(text_of(py, text))), tolerant=True)
+MODULES = {
+    "io": lambda py: {"StringIO": _STRING_IO, "TextIOWrapper": _WRAPPER},
+    "codecs": lambda py: functions(dict.fromkeys(("getreader", "getwriter"), lambda py, encoding: _WRAPPER)),
 }
-MODULES = {"io": lambda py: _IO}

@@ -39,6 +39,11 @@ _OS_CONSTANTS: dict[str, Value] = {
 }
 
 
+def _handled(py: Runtime) -> tuple[Value, Value, Value]:
+    error = py.handling[-1].value if py.handling else None
+    return error.kind if type(error) is Instance else error, error, error and UNKNOWN
+
+
 def _sys(py: Runtime) -> dict[str, Value]:
     process = py.host.process
     standard = {"stdin": File(process.stdin), "stdout": File(process.stdout), "stderr": File(process.stderr)}
@@ -49,9 +54,10 @@ def _sys(py: Runtime) -> dict[str, Value]:
         "path": py.folders,
         "modules": py.modules,
         "platform": "linux",
+        "maxsize": 2**63 - 1,
         "executable": "/usr/bin/python3",
         "version_info": Instance(RECORD, dict(VERSION), tuple(VERSION.values())),
-        **functions({"exit": exit_program}, tolerant=True),
+        **functions({"exit": exit_program, "exc_info": _handled}, tolerant=True),
     }
 
 
@@ -148,9 +154,14 @@ def _register(py: Runtime, function: Value, /, *arguments: Value, **keywords: Va
     return function
 
 
-def _execute(py: Runtime, loader: Instance, module: Module) -> None:
+def _execute(py: Runtime, loader: Value, module: Module) -> None:
     path = module.attributes["__file__"]
     py.run_source(module, py.host.files.read(path), py.host.files.shown(path))
+
+
+def _run_path(py: Runtime, path: Value, run_name: str = "<run_path>") -> dict[str, Value]:
+    _execute(py, None, module := Module(run_name, {"__file__": path_text(py, path)}))
+    return module.attributes
 
 
 def _specification(py: Runtime, name: str, location: Value) -> Instance:
@@ -172,6 +183,7 @@ MODULES: dict[str, Callable[[Runtime], dict[str, Value]]] = {
     "atexit": lambda py: functions({"register": _register}, tolerant=True),
     "asyncio": lambda py: functions({"run": lambda py, awaitable: finish(awaitable.running)}),
     "importlib": lambda py: functions({"import_module": lambda py, name: py.import_module(name)}),
+    "runpy": lambda py: functions({"run_path": _run_path}),
     "importlib.util": lambda py: functions(_IMPORTING),
     # Like `command -v`, this takes a tool to be installed.
     "shutil": lambda py: functions({"which": lambda py, name, **_: f"/usr/bin/{name}"}),

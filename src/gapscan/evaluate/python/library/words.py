@@ -1,5 +1,6 @@
 """`shlex` and other modules that only work on text. The real ones do the work, behind a list of what may be asked."""
 
+import base64
 import shlex
 import string
 import textwrap
@@ -41,15 +42,17 @@ class Lexer:
 def _on_text(function: Callable[..., Value]) -> Callable[..., Value]:
     def run(py: Runtime, /, *arguments: Value, **options: Value) -> Value:
         given = (*arguments, *options.values())
-        if not given or not all(type(value) in (str, bool) for value in given):
+        if not given or not all(type(value) in (str, bytes, bool) for value in given):
             raise LostError(f"this use of `{function.__name__}` is not modelled")
-        py.machine.step(sum(len(value) for value in given if type(value) is str) * STEPS_PER_CHARACTER)
+        py.machine.step(sum(len(value) for value in given if type(value) is not bool) * STEPS_PER_CHARACTER)
         return py.natively(function, *arguments, **options)
 
     return run
 
 
 def _lexer(py: Runtime, instream: Value, *, posix: bool = False, punctuation_chars: Value = False) -> Lexer:
+    if type(instream) is not str:
+        raise LostError("`shlex` is modelled only for text")
     return Lexer(_on_text(shlex.shlex)(py, instream, posix=posix, punctuation_chars=punctuation_chars))
 
 
@@ -75,13 +78,17 @@ def _split_url(py: Runtime, url: str) -> Instance:
 define(
     Lexer,
     properties(
-        {name: lambda py, lexer, name=name: getattr(lexer.real, name) for name in (*_SETTINGS, "eof", "lineno")}
+        {
+            name: lambda py, lexer, name=name: getattr(lexer.real, name)
+            for name in (*_SETTINGS, "eof", "lineno", "punctuation_chars")
+        }
     ),
     methods(
         {
             "__setattr__": _configure,
             "__iter__": lambda py, lexer: Cursor(iter(lambda: _token(py, lexer), lexer.real.eof)),
             "get_token": _token,
+            "read_token": lambda py, lexer: py.natively(lexer.real.read_token),
             "push_token": lambda py, lexer, token: lexer.real.push_token(text_of(py, token)),
         },
         tolerant=True,
@@ -100,6 +107,7 @@ _URLS = {
 _LAYOUTS = dict.fromkeys(("fill", "indent", "shorten"), lambda py, *_, **__: HOLE)
 MODULES = {
     "shlex": lambda py: _SHLEX,
+    "base64": lambda py: functions({"b64decode": _on_text(base64.b64decode), "b64encode": _on_text(base64.b64encode)}),
     "string": lambda py: {name: getattr(string, name) for name in (*_CHARACTER_SETS, "whitespace")},
     "textwrap": lambda py: functions({"dedent": _on_text(textwrap.dedent), **_LAYOUTS}),
     "unicodedata": lambda py: functions(
