@@ -1,5 +1,6 @@
 """Splitting a command line into its options and operands."""
 
+import re
 import shlex
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
@@ -54,3 +55,9 @@ def words_of(line: str) -> tuple[str, ...]:
 
 def with_arguments(script: str, words: Sequence[str]) -> str:
     return f"{script} {shlex.join(words)}" if words else script
+
+
+def shell_options_in(flags: Sequence[str]) -> tuple[str, ...]:
+    """Of the options with which a shell is started, those that decide whether a failure ends it."""
+    exits = any(re.fullmatch(r"-[a-z]*e[a-z]*|errexit", flag) for flag in flags)
+    return ("errexit",) * exits + ("pipefail",) * ("pipefail" in flags)

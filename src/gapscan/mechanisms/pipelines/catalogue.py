@@ -52,6 +52,11 @@ class Check:
     def lets_warnings_pass(self) -> bool:
         return "strict_with" in self.facts and not self.given("strict_with")
 
+    @property
+    def how_to_compare(self) -> str:
+        flags = self.facts.get("checks_with")
+        return f"Run it with `{flags[0]}` in place of rewriting." if flags else "Follow it with `git diff --exit-code`."
+
     def manner(self, kind: str = "") -> Manner:
         """A linter that is told to fix still fails on what it cannot fix, so the kind of violation matters."""
         if self.given("passes_with") or ("fails_with" in self.facts and not self.given("fails_with")):
@@ -86,6 +91,20 @@ def suffixes(language: str) -> list[str]:
     return list(_table()["languages"].get(language, ()))
 
 
+def side_languages() -> list[str]:
+    return list(_table()["side_languages"])
+
+
+@cache
+def code_suffixes() -> list[str]:
+    return [suffix for name, each in _table()["languages"].items() if name not in side_languages() for suffix in each]
+
+
+def kinds_of_tool(tool: str) -> set[str]:
+    checks = _table()["checks"].items()
+    return {kind for key, facts in checks if tool in facts.get("tool", [key]) for kind in facts.get("is", ())}
+
+
 @lru_cache(maxsize=8192)
 def check_of(argv: tuple[str, ...]) -> Check | None:
     key = next((key for key in _by_program().get(argv[0], ()) if _has_in_order(argv, key.split())), None)
@@ -102,7 +121,9 @@ def _has_in_order(argv: Sequence[str], wanted: Sequence[str]) -> bool:
 
 
 def is_comparison(argv: Sequence[str]) -> bool:
-    """Whether it asks git if the checkout has changed, as opposed to what a branch or commit changes."""
+    """Whether it compares files, or asks git if the checkout has changed, as opposed to what a branch changes."""
+    if argv[0] in ("diff", "cmp"):
+        return True
     if argv[0] != "git" or not (verb := next((word for word in argv[1:4] if word in _COMPARISONS), "")):
         return False
     words = list(argv[argv.index(verb) + 1 :])
@@ -116,7 +137,7 @@ def is_comparison(argv: Sequence[str]) -> bool:
 def finding(argv: tuple[str, ...]) -> tuple[int, str]:
     """The status and output with which the command reports what it is there to find."""
     if is_comparison(argv):
-        return int(any(flag in argv for flag in _EXITS_ON_DIFFERENCE)), f" M {CHANGED_FILE}\n"
+        return int(argv[0] != "git" or any(flag in argv for flag in _EXITS_ON_DIFFERENCE)), f" M {CHANGED_FILE}\n"
     check = check_of(argv)
     if check and check.manner() is Manner.PRINTS:
         return 0, f"{CHANGED_FILE}\n"

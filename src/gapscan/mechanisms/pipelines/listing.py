@@ -15,7 +15,7 @@ from gapscan.mechanisms.pipelines import plumbing
 from gapscan.mechanisms.pipelines.launchers import from_root, program_name
 from gapscan.mechanisms.pipelines.steps import Command
 from gapscan.mechanisms.runs import Entry
-from gapscan.model import Evidence
+from gapscan.model import ControlKind, Evidence
 from gapscan.repo import Repo, join
 
 _REACHED = ("the command in question",)
@@ -118,7 +118,14 @@ class Lister:
 
     def _evaluate(self, watcher: _Watcher) -> tuple[Outcome, ...]:
         entry = watcher.entry
-        world = World(self.repo, files=entry.files, changed=entry.changed, all_executable=True, resolver=watcher)
+        world = World(
+            self.repo,
+            files=entry.files,
+            changed=entry.changed,
+            all_executable=True,
+            resolver=watcher,
+            open_environment=entry.trigger.kind is ControlKind.CI,
+        )
         return evaluate_entry(world, entry)
 
     def _narrowed(self, entry: Entry) -> tuple[Entry, Hashable]:
@@ -126,5 +133,11 @@ class Lister:
         text = entry.script
         if text and "source " not in text and ". " not in text:
             entry = replace(entry, env={name: value for name, value in entry.env.items() if name in text})
-        inputs = (entry.stdin, entry.changed, tuple(entry.files.items()), tuple(sorted(entry.env.items())))
+        inputs = (
+            entry.trigger.kind,
+            entry.stdin,
+            entry.changed,
+            tuple(entry.files.items()),
+            tuple(sorted(entry.env.items())),
+        )
         return entry, (text, entry.argv, entry.at, entry.folder, entry.shell_options, entry.args, inputs)

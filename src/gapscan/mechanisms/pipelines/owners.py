@@ -34,3 +34,8 @@ def owner_of(entries: list[Ownership], path: str) -> Ownership | None:
     """The last line that matches decides, and one with no owner takes the file back."""
     last = next((entry for entry in reversed(entries) if entry.covers(path)), None)
     return last if last and last.owners else None
+
+
+def owners_of(repo: Repo, path: str) -> tuple[str, ...]:
+    found = owner_of(ownerships(repo), path)
+    return found.owners if found else ()

@@ -1,6 +1,6 @@
 """What a hop is given, and what it answers: a command goes in, and the tasks that it starts come out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from gapscan.model import Answer, Evidence
@@ -29,6 +29,7 @@ class Step:
     args: tuple[str, ...] = ()
     lost: Answer | None = None  # why its failure does not fail the task
     covers: Callable[[str], bool] | None = None  # the files that it is limited to
+    takes_files: bool = False  # the changed files are added to its words
     keeps_rewrites: bool = False
     fails_on_rewrites: bool = False
 
@@ -58,3 +59,13 @@ def passing_on(command: Command, argv: tuple[str, ...], folder: str | None = Non
 
 def missing(name: str, path: str) -> Task:
     return Task(name, Evidence(path, 1), missing=True)
+
+
+def logical_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line with its number, joined to the next where it ends in a backslash."""
+    held: list[str] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        held.append(line)
+        if not line.endswith("\\"):
+            yield number - len(held) + 1, "\n".join(held)
+            held = []

@@ -8,7 +8,8 @@ from functools import partial
 from gapscan.evaluate.values import HOLE
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.pipelines.arguments import parse
-from gapscan.mechanisms.pipelines.hops.pre_commit import MESSAGE_FILE, is_found
+from gapscan.mechanisms.pipelines.hops.pre_commit import MESSAGE_FILE
+from gapscan.mechanisms.pipelines.patterns import is_found
 from gapscan.mechanisms.pipelines.steps import Command, Step, Task, text_start
 from gapscan.repo import Node, Repo, globs, is_under, join
 

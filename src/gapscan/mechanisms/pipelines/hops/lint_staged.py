@@ -72,6 +72,14 @@ def lint_staged(survey: Survey, command: Command) -> list[Task]:
             for node in commands.entries():
                 at = Evidence(node.path, node.line)
                 steps.append(
-                    Step(at, folder, node.text, covers=covers, keeps_rewrites=not fails, fails_on_rewrites=fails)
+                    Step(
+                        at,
+                        folder,
+                        node.text,
+                        covers=covers,
+                        takes_files=True,
+                        keeps_rewrites=not fails,
+                        fails_on_rewrites=fails,
+                    )
                 )
     return [Task("", command.at, tuple(steps))]

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from gapscan.evaluate.values import HOLE, is_known
 from gapscan.evaluate.world import HOME, ROOT
+from gapscan.mechanisms.pipelines.arguments import shell_options_in
 from gapscan.mechanisms.pipelines.hops.make_variables import Variables, split_outside_references, stem_of
 from gapscan.mechanisms.pipelines.launchers import from_root
+from gapscan.mechanisms.pipelines.steps import logical_lines
 from gapscan.model import Evidence
 from gapscan.repo import Repo, join
 
@@ -27,15 +29,6 @@ class Target:
     lines: list[tuple[Evidence, str]] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)
     stem: str = ""
-
-
-def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
-    held: list[str] = []
-    for number, line in enumerate(text.split("\n"), 1):
-        held.append(line)
-        if not line.endswith("\\"):
-            yield number - len(held) + 1, "\n".join(held)
-            held = []
 
 
 class Makefile:
@@ -72,8 +65,7 @@ class Makefile:
 
     def shell_options(self) -> tuple[str, ...]:
         flags = self.variables.expand("$(SHELL) $(.SHELLFLAGS)").split()
-        exits = ".POSIX" in self.targets or any(re.fullmatch(r"-[a-z]*e[a-z]*|errexit", flag) for flag in flags)
-        return ("errexit",) * exits + ("pipefail",) * ("pipefail" in flags)
+        return shell_options_in(flags + ["-e"] * (".POSIX" in self.targets))
 
     def exported(self) -> dict[str, str]:
         return {name: self.variables.expand(f"$({name})") for name in self._exports}
@@ -85,12 +77,12 @@ class Makefile:
         lines = [(at, self.variables.expand(line, local)) for at, line in target.lines]
         if ".ONESHELL" in self.targets and lines:
             return [(lines[0][0], "\n".join([lines[0][1], *(line.lstrip("@+-\t") for _, line in lines[1:])]))]
-        return [(at, part) for at, line in lines for _, part in _logical_lines(line)]
+        return [(at, part) for at, line in lines for _, part in logical_lines(line)]
 
     def _read(self, path: str) -> None:
         self._files.append(path)
         self.variables.assign("MAKEFILE_LIST", "+=", join(ROOT, path))
-        lines = _logical_lines(self.repo.text(path) or "")
+        lines = logical_lines(self.repo.text(path) or "")
         branches: list[tuple[bool, bool]] = []  # for each open conditional: is this branch taken, and was any
         current: list[Target] = []
         for number, raw in lines:

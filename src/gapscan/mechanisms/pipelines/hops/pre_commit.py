@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gapscan import knowledge
-from gapscan.evaluate.machine import LostError
-from gapscan.evaluate.patterns import Dialect, PatternError, compile_pattern
 from gapscan.evaluate.values import is_known
 from gapscan.knowledge import Table
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.pipelines.arguments import parse, words_of
 from gapscan.mechanisms.pipelines.launchers import from_root
+from gapscan.mechanisms.pipelines.patterns import is_found
 from gapscan.mechanisms.pipelines.steps import Command, Step, Task
 from gapscan.model import Evidence
 from gapscan.repo import Node, Repo, folder_of, globs, is_under, join, suffix_of
@@ -34,13 +33,6 @@ _VALUED = (
 
 def _known() -> Table:
     return knowledge.load("pipelines/pre-commit")
-
-
-def is_found(pattern: str, text: str, flags: str = "") -> bool:
-    try:
-        return bool(compile_pattern(pattern, Dialect.PYTHON, flags).test(text))
-    except (PatternError, LostError):
-        return False
 
 
 @dataclass(frozen=True)
@@ -145,5 +137,12 @@ def _task(hook: Hook, stage: str) -> Task:
     argv = hook.argv(stage)
     if argv[:1] in (("pygrep",), ("forbidden-files",)):  # a pattern tells a reader less than the hook's name does
         at = Evidence(at.path, at.line, f"{hook.id}: {hook.node['name'].text}".removesuffix(": "))
-    step = Step(at, folder, argv=argv, covers=hook.covers, fails_on_rewrites=True)
+    step = Step(
+        at,
+        folder,
+        argv=argv,
+        covers=hook.covers,
+        takes_files=hook.node["pass_filenames"].value is not False and stage != "commit-msg",
+        fails_on_rewrites=True,
+    )
     return Task(hook.id, hook.node.evidence(f"hook `{hook.id}`"), (step,) if argv else ())

@@ -4,7 +4,7 @@ import re
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.pipelines import catalogue, plumbing
-from gapscan.mechanisms.pipelines.arguments import parse
+from gapscan.mechanisms.pipelines.arguments import parse, shell_options_in
 from gapscan.mechanisms.pipelines.launchers import from_root
 from gapscan.mechanisms.pipelines.steps import Command, Step, Task
 from gapscan.repo import Repo, join, suffix_of
@@ -62,7 +62,7 @@ def inline(_survey: Survey, command: Command) -> list[Task]:
     flag = next((index for index, word in enumerate(words[:-1]) if re.fullmatch(r"-[a-z]*c[a-z]*", word)), None)
     if flag is None:
         return []
-    options = ("errexit",) * any(re.fullmatch(r"-[a-z]*e[a-z]*", word) for word in words[: flag + 1])
-    options += ("pipefail",) * ("pipefail" in words[:flag])
-    step = Step(command.at, command.folder, words[flag + 1], options=options, args=words[flag + 3 :])
+    step = Step(
+        command.at, command.folder, words[flag + 1], options=shell_options_in(words[: flag + 1]), args=words[flag + 3 :]
+    )
     return [Task("", command.at, (step,))]

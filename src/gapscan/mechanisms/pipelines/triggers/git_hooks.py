@@ -37,6 +37,11 @@ class Fault:
     why: str
     fix: str
 
+    @property
+    def is_certain(self) -> bool:
+        """An install step may exist where gapscan did not look."""
+        return self.cause != NOT_INSTALLED
+
 
 @dataclass(frozen=True, slots=True)
 class GitHook:

@@ -6,7 +6,7 @@ from typing import Any
 
 from gapscan.evaluate.world import ROOT, WORKING_BRANCH
 from gapscan.mechanisms.pipelines.triggers.expressions import Closed
-from gapscan.mechanisms.pipelines.triggers.occasions import MAIN_BRANCHES, WORKING_BRANCHES, Occasion
+from gapscan.mechanisms.pipelines.triggers.occasions import MAIN_BRANCHES, TITLE, WORKING_BRANCHES, Occasion
 from gapscan.model import Stage
 from gapscan.repo import Node, globs
 
@@ -42,7 +42,13 @@ def _passes(settings: Node, key: str, name: str) -> bool:
 def _event(name: str, settings: Node, stage: Stage, told: str, ref: str, base: str = "") -> Event:
     payload: dict[str, Any] = {"pull_request": None, "head_commit": {"message": "change"}, "inputs": Closed()}
     if base:
-        request = {"draft": False, "labels": [], "merged": stage is Stage.AFTER, "user": {"login": _AUTHOR}}
+        request = {
+            "draft": False,
+            "title": TITLE,
+            "labels": [],
+            "merged": stage is Stage.AFTER,
+            "user": {"login": _AUTHOR},
+        }
         payload["pull_request"] = {
             **request,
             "base": {"ref": base},

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from gapscan.mechanisms.pipelines.arguments import shell_options_in
 from gapscan.mechanisms.pipelines.triggers.expressions import Context, holds
 from gapscan.model import Answer, no, unknown
 from gapscan.repo import Node
@@ -24,8 +25,7 @@ def shell_options(shell: str, *, is_windows: bool) -> tuple[str, ...] | None:
         return ("pipefail",)  # only the last program's status counts, and a cmdlet in a pipe does not change it
     if not flags:
         return ("errexit", "pipefail") if program == "bash" else ("errexit",)
-    exits = any(re.fullmatch(r"-[a-z]*e[a-z]*", flag) for flag in flags)
-    return ("errexit",) * exits + ("pipefail",) * ("pipefail" in flags)
+    return shell_options_in(flags)
 
 
 def is_never(condition: str) -> bool:

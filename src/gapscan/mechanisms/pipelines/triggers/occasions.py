@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from gapscan.evaluate.values import HOLE
 from gapscan.evaluate.world import WORKING_BRANCH
 from gapscan.mechanisms.runs import Trigger
 from gapscan.model import Answer, ControlKind, Evidence, Stage, no, unknown, yes
@@ -10,7 +11,7 @@ from gapscan.model import Answer, ControlKind, Evidence, Stage, no, unknown, yes
 MAIN_BRANCHES = ("main", "master", "develop", "dev", "trunk", "development", "next", "canary")
 WORKING_BRANCHES = (WORKING_BRANCH, "feat/work", "fix/work", "feature-work", "claude/work")
 NOT_SHOWN_REQUIRED = "whether the check is required is a server setting; pass it with --github-rules"
-ALLOWED_TO_FAIL = "it is allowed to fail"
+TITLE = f"{HOLE}title{HOLE}"  # stands for the pull request's title, so that a rule's own can be put in its place
 
 
 def everything(_path: str) -> bool:

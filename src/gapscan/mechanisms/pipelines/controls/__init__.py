@@ -1,0 +1,1 @@
+"""What CI, git hooks and the server do about each kind of witness."""

@@ -1,0 +1,198 @@
+"""Rules that a kind of check, or a named tool, must pass."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from gapscan.mechanisms.answers import control_through
+from gapscan.mechanisms.base import Survey
+from gapscan.mechanisms.pipelines import catalogue, hops, naming
+from gapscan.mechanisms.pipelines.catalogue import Check, Manner
+from gapscan.mechanisms.pipelines.controls.index import Index, leaves, strongest
+from gapscan.mechanisms.pipelines.controls.reach import Reach
+from gapscan.mechanisms.pipelines.naming import Name, name_of_run
+from gapscan.mechanisms.runs import Run
+from gapscan.model import Answer, Basis, Control, ControlKind, Verdict, no, yes
+
+KINDS = ("tests", "lint", "format", "types", "build", "audit")
+_STRICT_SETTINGS = ("-Dwarnings", "-D warnings", "deny(warnings", '"deny"', "denyWarnings", "strict: true")
+_LINT_CONFIGS = ("Cargo.toml", ".cargo/config.toml", "src/lib.rs", "src/main.rs", ".oxlintrc.json", ".swiftlint.yml")
+
+
+@dataclass(frozen=True, slots=True)
+class Demand:
+    """What a rule asks to have checked."""
+
+    told: str  # the witness, in words
+    scope: str = ""
+    kind: str = ""
+    no_warnings: bool = False
+
+
+class Checks:
+    def __init__(self, survey: Survey) -> None:
+        self.repo, self.index, self.reach = survey.repo, survey.shared(Index), survey.shared(Reach)
+
+    def controls(self, subject: str, demand: Demand, words: str) -> list[Control]:
+        if subject in KINDS:
+            return self.of_kind(replace(demand, kind=subject))
+        if subject == "ci":
+            in_ci = [(run, check) for run, check in self.index.checks if run.trigger.kind is ControlKind.CI]
+            return self.through(sorted(in_ci, key=lambda pair: "tests" not in pair[1].kinds), demand)
+        if subject == "pre-commit":
+            return self.through_unknown(leaves([run for run in self.index.runs if _is_pre_commit(run)]), demand)
+        return self._of_tool(subject, demand, words)
+
+    def of_kind(self, demand: Demand) -> list[Control]:
+        known = [
+            (run, check)
+            for run, check in self.index.checks
+            if check.covers_kind(demand.kind) and self._is_main(check, demand)
+        ]
+        found = self.through(sorted(known, key=lambda pair: demand.kind not in pair[1].kinds), demand)
+        if not any(control.verdict is Verdict.DOOR for control in found):
+            found += self.through_unknown(self._named_like.get(demand.kind, []), demand, Basis.INFERRED)
+        return found or self._hollow(demand)
+
+    def _of_tool(self, tool: str, demand: Demand, words: str) -> list[Control]:
+        """ "Format with Ruff" is not met by `ruff check`."""
+        known = [(run, check) for run, check in self.index.checks if tool in check.tools]
+        if not known:
+            return self.through_unknown(
+                [run for run in self.index.runs if run.argv[0] == tool and tool not in catalogue.programs()], demand
+            )
+        offered = catalogue.kinds_of_tool(tool)
+        kinds = [kind for kind in Name.of(words).kinds if kind in offered] or [""]
+        return [
+            control
+            for kind in kinds
+            for control in self.through(
+                [pair for pair in known if not kind or kind in pair[1].kinds], replace(demand, kind=kind)
+            )
+        ]
+
+    def _is_main(self, check: Check, demand: Demand) -> bool:
+        """A linter of shell scripts is not "the linter" of a project in another language."""
+        return check.language not in catalogue.side_languages() or not self.reach.has_code(demand.scope)
+
+    def through(self, candidates: Iterable[tuple[Run, Check]], demand: Demand) -> list[Control]:
+        return strongest(candidates, lambda run, check: self._control(run, check, demand))
+
+    def _control(self, run: Run, check: Check, demand: Demand) -> Control | None:
+        reach = self.reach.of(run, check.language, demand.scope, by_targets="tests" not in check.kinds)
+        if reach is None:
+            return None
+        sees, complete = reach
+        manner = check.manner(demand.kind)
+        fails, fix = _failing(run, check, manner)
+        if demand.no_warnings and check.lets_warnings_pass and not self._is_strict_by_config(run):
+            fix = f"Pass `{check.facts['strict_with'][0]}` so that warnings fail it."
+            complete = no(f"`{check.key}` exits 0 on warnings", run.at)
+            fails = complete if check.facts.get("warns") else fails
+        control = control_through(
+            run,
+            sees=sees,
+            fails=fails,
+            complete=complete,
+            rewrites=manner is Manner.REWRITES,
+            witness=demand.told,
+            fix=fix,
+        )
+        if sees.is_no:  # a few files stood for the rule's scope
+            return replace(control, basis=Basis.INFERRED, fix="Widen the path filter.")
+        return replace(control, fix="") if control.verdict is Verdict.DOOR and not complete.is_no else control
+
+    def _is_strict_by_config(self, run: Run) -> bool:
+        paths = filter(None, (self.repo.nearest(run.folder, name) for name in _LINT_CONFIGS))
+        texts = [*run.env.values(), *(self.repo.text(path) or "" for path in paths)]
+        return "deny" in run.env.values() or any(setting in text for text in texts for setting in _STRICT_SETTINGS)
+
+    def through_unknown(self, candidates: Iterable[Run], demand: Demand, basis: Basis = Basis.TRACED) -> list[Control]:
+        """Commands that are taken to fail when they find something, unless the catalogue knows better."""
+
+        def control_of(run: Run, check: Check | None) -> Control | None:
+            if check:
+                return self._control(run, check, demand)
+            reach = self.reach.of(run, "", demand.scope, by_targets=False) if demand.scope else None
+            if demand.scope and reach is None:
+                return None
+            sees = reach[0] if reach else yes(f"{run.trigger.name} runs it", run.at)
+            return control_through(
+                run, sees=sees, fails=yes("it fails when it finds a fault", run.at), basis=basis, witness=demand.told
+            )
+
+        return strongest(((run, catalogue.check_of(run.argv)) for run in candidates), control_of)
+
+    @cached_property
+    def _plainly_named(self) -> list[tuple[Run, str]]:
+        tasks = (run for run in self.index.runs if run.script or hops.is_runner(run.argv[0]))
+        return [(run, kind) for run in tasks if (kind := name_of_run(run).plain_kind)]
+
+    @cached_property
+    def _named_like(self) -> dict[str, list[Run]]:
+        """For each kind, the unknown commands that make up a task with its name, such as `test`."""
+        found: dict[str, list[Run]] = {}
+        for run, kind in self._plainly_named:
+            family = self.index.family(run)
+            known = [check for inner in family if (check := catalogue.check_of(inner.argv))]
+            is_rewriting = kind == "format" and not any("check" in word for word in run.argv)
+            if not is_rewriting and not any(check.covers_kind(kind) for check in known):
+                unknown = (
+                    leaf
+                    for leaf in leaves(family)
+                    if leaf.argv[0] not in catalogue.programs() - hops.runners().keys() - {"php"}
+                )
+                found.setdefault(kind, []).extend(
+                    leaf for leaf in unknown if not leaf.tasks and not catalogue.check_of(leaf.argv)
+                )
+        return found
+
+    def _hollow(self, demand: Demand) -> list[Control]:
+        return strongest(
+            ((run, None) for run, kind in self._plainly_named if kind == demand.kind),
+            lambda run, _: self.hollow(run, demand),
+        )
+
+    def hollow(self, run: Run, demand: Demand) -> Control | None:
+        """A task with a check's name whose whole body is a message, such as `echo "no tests yet"`."""
+        lines = list(_body_of(self.repo.text(run.tasks[0].path) or "", run.tasks[0].line)) if run.tasks else []
+        if (
+            len(self.index.family(run)) > 1
+            or not naming.says("placeholder", "\n".join(lines))
+            or not run.folder.startswith(demand.scope)
+        ):
+            return None
+        sees = no(f"`{run.tasks[0].note}` runs no check at all", run.tasks[0])
+        return control_through(
+            run,
+            sees=sees,
+            fails=sees,
+            evidence=run.tasks[:1],
+            basis=Basis.INFERRED,
+            witness=demand.told,
+            fix=f"Make `{run.tasks[0].note}` run the check.",
+        )
+
+
+def _body_of(text: str, line: int) -> Iterator[str]:
+    first, *rest = text.split("\n")[line - 1 : line + 1] or [""]
+    yield first
+    yield from (row for row in rest if row.startswith("\t") and '":' not in row)
+
+
+def _is_pre_commit(run: Run) -> bool:
+    return run.trigger.name == "the pre-commit hook" or any(
+        outer.argv[0] == "pre-commit" for outer in run.lineage()[1:]
+    )
+
+
+def _failing(run: Run, check: Check, manner: Manner) -> tuple[Answer, str]:
+    """Whether the tool itself fails on a violation, and the fix if not."""
+    if manner is Manner.PASSES and (flag := check.given("passes_with")):
+        return no(f"with `{flag}` it exits 0 whatever it finds", run.at), f"Remove `{flag}`."
+    if manner is Manner.PASSES:
+        flag = check.facts["fails_with"][0]
+        return no(f"without `{flag}` it exits 0 whatever it finds", run.at), f"Add `{flag}`."
+    if manner is Manner.REWRITES:
+        return no(f"`{check.key}` only rewrites the files and exits 0", run.at), check.how_to_compare
+    return yes(f"`{check.key}` reports the violation", run.at), ""

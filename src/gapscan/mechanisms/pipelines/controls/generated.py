@@ -1,0 +1,177 @@
+"""Regenerate and compare: the door for "never edit the generated file" and for "run the generator"."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from gapscan.evaluate.values import is_known
+from gapscan.mechanisms.answers import control_through
+from gapscan.mechanisms.base import Survey
+from gapscan.mechanisms.pipelines import catalogue, naming
+from gapscan.mechanisms.pipelines.arguments import parse
+from gapscan.mechanisms.pipelines.controls.index import Index, identities, is_chore, leaves, strongest
+from gapscan.mechanisms.pipelines.launchers import from_root
+from gapscan.mechanisms.pipelines.naming import Name, name_of_run
+from gapscan.mechanisms.runs import Run
+from gapscan.model import Basis, Control, Rule, Violation, no, yes
+from gapscan.prose.witnesses.wording import literals
+from gapscan.repo import globs, is_under, name_of
+from gapscan.repo.paths import ancestors
+
+_MOST_COMMANDS = 4
+
+
+def _compares_by_itself(run: Run) -> bool:
+    return not set(run.argv[1:]).isdisjoint(naming.table()["comparing"])
+
+
+def _compared_paths(comparison: Run) -> list[str]:
+    """Empty for the whole checkout."""
+    arguments = parse(comparison.argv[1:], ("-C", "-c", "-x", "-I"))
+    words = [*arguments.operands[comparison.argv[0] == "git" :], *arguments.rest]
+    return [
+        from_root(comparison.folder, word) for word in words if word != "HEAD" and word[:1] != ":" and is_known(word)
+    ]
+
+
+def _is_within(path: str, place: str) -> bool:
+    return is_under(path, place) or ("*" in place and globs.matches(place.replace("*", "**"), path))
+
+
+class Generated:
+    def __init__(self, survey: Survey) -> None:
+        self.repo, self.index = survey.repo, survey.shared(Index)
+
+    def kept_fresh(self, own: list[Run], told: str) -> list[Control]:
+        """For a generator that a rule orders run."""
+        parts = [own[0], *(run for run in own[1:] if not is_chore(run) and not catalogue.check_of(run.argv))]
+        same = [(run, Basis.TRACED) for part in parts for run in self.index.same_as(part)]
+        wanted = name_of_run(own[0]).words
+        twins = [
+            (run, Basis.INFERRED)
+            for run, name in self._checking_tasks
+            if wanted and wanted == name.words.difference(naming.table()["comparing"])
+        ]
+        return strongest([*same, *twins], lambda run, basis: self._control(run, basis, told))
+
+    @cached_property
+    def _checking_tasks(self) -> list[tuple[Run, Name]]:
+        """Tasks such as `docs:check`."""
+        named = ((run, name_of_run(run)) for run in self.index.runs if run.tasks or run.script)
+        return [(run, name) for run, name in named if name.is_among("comparing")]
+
+    def _control(self, run: Run, basis: Basis, told: str, path: str = "") -> Control | None:
+        name = name_of_run(run)
+        comparison = None if _compares_by_itself(run) else run.diff_check()
+        compares = _compares_by_itself(run) or (not comparison and name.is_among("comparing"))
+        if not (compares or comparison or run.trigger.fails_on_rewrites):
+            return None
+        if (
+            path
+            and comparison
+            and (places := _compared_paths(comparison))
+            and not any(_is_within(path, place) for place in places)
+        ):
+            return None
+        sees = yes(f"{run.trigger.name} generates the files afresh and compares them", run.at)
+        if path and not run.covers(path):
+            if run.lineage()[-1].covers(path):
+                return None
+            sees = no(
+                f"the path filter keeps {run.trigger.name} from running when only {path} changes", run.trigger.fires.at
+            )
+        fails = yes("it fails when the committed files differ", run.at)
+        fix = "Add the generated files to the path filter." if sees.is_no else ""
+        return control_through(
+            run,
+            sees=sees,
+            fails=fails,
+            rewrites=not compares,
+            basis=Basis.INFERRED if sees.is_no else basis,
+            witness=told,
+            fix=fix,
+        )
+
+    @cached_property
+    def _generators(self) -> list[Run]:
+        """Commands that may write files, and whose result something compares."""
+        if not any(catalogue.is_comparison(run.argv) or run.trigger.fails_on_rewrites for run in self.index.runs):
+            return [
+                run
+                for run in self._named_generators
+                if _compares_by_itself(run) or name_of_run(run).is_among("comparing")
+            ]
+        working = (
+            run
+            for run in leaves(self.index.runs)
+            if not (check := catalogue.check_of(run.argv)) or "build" in check.kinds
+        )
+        return list(dict.fromkeys([*self._named_generators, *(run for run in working if run.diff_check())]))
+
+    @cached_property
+    def _named_generators(self) -> list[Run]:
+        plain = (run for run in self.index.runs if not is_chore(run) and not catalogue.check_of(run.argv))
+        return [run for run in plain if name_of_run(run).generates or self._outputs(run)]
+
+    def against_edit(self, rule: Rule, violation: Violation) -> list[Control]:
+        if not self._generators:
+            return []
+        path, told = violation.plainest.subject, str(violation.plainest)
+        is_any = violation.topic == "edit-generated"
+        header = (self.repo.text(path) or "")[:400]
+        is_generated = is_any or naming.says(
+            "says_generated", f"{rule.lead_in} {rule.passage or rule.text} {path} {header}"
+        )
+        named = self._named_in(rule)
+        linked = [
+            (run, basis) for run in self._generators for basis in self._links(run, path, named, is_generated, is_any)
+        ]
+        linked.sort(key=lambda pair: (not pair[0].trigger.blocks.is_yes, pair[1] is not Basis.TRACED))
+        return strongest(linked, lambda run, basis: self._control(run, basis, told, "" if is_any else path))
+
+    def _named_in(self, rule: Rule) -> tuple[set[object], list[str]]:
+        """The commands that the rule names, as runs would be known, and its bare words."""
+        spans = literals(rule.passage or rule.text)
+        commands = [span for span in spans if " " in span or self.repo.is_file(span)][:_MOST_COMMANDS]
+        own = [
+            run
+            for command in commands
+            for run in self.index.by_hand(command, rule.file.scope.folder)
+            if not is_chore(run)
+        ]
+        return {identity for run in own for identity in identities(run)}, spans
+
+    def _links(
+        self, run: Run, path: str, named: tuple[set[object], list[str]], is_generated: bool, is_any: bool
+    ) -> Iterator[Basis]:
+        """Yields once if the run is the generator of the path."""
+        comparison = None if _compares_by_itself(run) else run.diff_check()
+        if (
+            comparison
+            and not is_any
+            and any(place and _is_within(path, place) for place in _compared_paths(comparison))
+        ):
+            yield Basis.TRACED
+        elif is_generated and (
+            not named[0].isdisjoint(identities(run))
+            or any(word in named[1] and "/" not in word for word in run.argv)
+            or (is_any and run in self._named_generators)
+            or any(globs.matches(pattern, path) for pattern in self._outputs(run))
+            or self._mentions(run, path)
+        ):
+            yield Basis.INFERRED
+
+    def _outputs(self, run: Run) -> list[str]:
+        outputs: dict[str, list[str]] = naming.table()["outputs"]
+        return outputs.get(run.argv[0]) or outputs.get(" ".join(run.argv[:2])) or []
+
+    def _mentions(self, run: Run, path: str) -> bool:
+        inside = path.removeprefix(run.folder + "/")
+        text = " ".join(
+            [
+                *run.argv[1:],
+                (self.repo.text(run.script) or "") if run.script else "",
+                run.entry.script if run.entry and run.within else "",
+            ]
+        )
+        names = [name for name in ancestors(inside)[:3] if "/" in name or name == inside]
+        return any(name in text for name in names) or (len(name_of(path)) > 12 and name_of(path) in text)

@@ -1,0 +1,108 @@
+"""The runs of a scan, arranged for the questions that rules ask."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from typing import TypeVar
+
+from gapscan.mechanisms.base import Survey
+from gapscan.mechanisms.pipelines import catalogue, plumbing
+from gapscan.mechanisms.pipelines.catalogue import Check
+from gapscan.mechanisms.pipelines.triggers.by_hand import manual_trigger
+from gapscan.mechanisms.pipelines.walk import Walker, runs
+from gapscan.mechanisms.runs import Entry, Run
+from gapscan.model import Control, Evidence, Verdict
+
+T = TypeVar("T")
+_MOST_TRIES = 8  # for each kind of trigger
+
+
+def identities(run: Run) -> list[object]:
+    """What two runs share when they do the same thing."""
+    operands = tuple(word for word in run.argv if not word.startswith("-") and word != "run")
+    if run.script:
+        return [(run.script, tuple(word for word in operands[1:] if "/" not in word and "." not in word))]
+    return [*run.tasks] or [(run.folder, operands)]
+
+
+def is_chore(run: Run) -> bool:
+    return plumbing.is_in("chores", run.argv)
+
+
+def leaves(among: list[Run]) -> list[Run]:
+    """The runs that do the work themselves."""
+    working = [run for run in among if not is_chore(run)]
+    parents = {run.within for run in working}
+    return [run for run in working if run not in parents]
+
+
+class Index:
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.repo = survey, survey.repo
+        self._by_hand: dict[tuple[str, str], list[Run]] = {}
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """Those that can refuse come first."""
+        return sorted(runs(self.survey), key=lambda run: (run.trigger.fires.is_no, not run.trigger.blocks.is_yes))
+
+    @cached_property
+    def checks(self) -> list[tuple[Run, Check]]:
+        return [(run, check) for run in self.runs if (check := catalogue.check_of(run.argv))]
+
+    @cached_property
+    def _by_identity(self) -> dict[object, list[Run]]:
+        index = defaultdict(list)
+        for run in self.runs:
+            for identity in identities(run):
+                index[identity].append(run)
+        return index
+
+    @cached_property
+    def _children(self) -> dict[Run | None, list[Run]]:
+        index = defaultdict(list)
+        for run in self.runs:
+            index[run.within].append(run)
+        return index
+
+    def same_as(self, run: Run) -> list[Run]:
+        return [other for identity in identities(run) for other in self._by_identity.get(identity, ())]
+
+    def family(self, run: Run) -> list[Run]:
+        """The run, and all that it starts."""
+        return [run, *(inner for child in self._children.get(run, ()) for inner in self.family(child))]
+
+    def by_hand(self, command: str, folder: str) -> list[Run]:
+        """What a command would run if someone typed it."""
+        if (command, folder) not in self._by_hand:
+            entry = Entry(manual_trigger(), command, Evidence("", 1), folder)
+            self._by_hand[command, folder] = self.survey.shared(Walker).follow(entry, [])
+        return self._by_hand[command, folder]
+
+
+def strongest(candidates: Iterable[tuple[Run, T]], control_of: Callable[[Run, T], Control | None]) -> list[Control]:
+    """The best control for each kind of trigger. Following a failure back is costly, so the first door ends the search."""
+    groups: dict[object, list[tuple[Run, T]]] = defaultdict(list)
+    for run, detail in candidates:
+        groups[run.trigger.kind, run.trigger.agents].append((run, detail))
+    best = (
+        min(_until_door(group, control_of), key=lambda control: control.verdict.weakness, default=None)
+        for group in groups.values()
+    )
+    return [control for control in best if control]
+
+
+def _until_door(group: list[tuple[Run, T]], control_of: Callable[[Run, T], Control | None]) -> Iterator[Control]:
+    distinct = {
+        (run.at.path, run.at.line, run.folder, run.trigger.name): (run, detail) for run, detail in reversed(group)
+    }
+    ordered = [
+        pair
+        for pair in group
+        if distinct[pair[0].at.path, pair[0].at.line, pair[0].folder, pair[0].trigger.name][0] is pair[0]
+    ]
+    for control in islice(filter(None, (control_of(run, detail) for run, detail in ordered)), _MOST_TRIES):
+        yield control
+        if control.verdict is Verdict.DOOR:
+            return

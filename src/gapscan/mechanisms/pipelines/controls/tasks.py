@@ -1,0 +1,129 @@
+"""Rules that order a command run: "run `make check` before pushing"."""
+
+from dataclasses import replace
+
+from gapscan.mechanisms.base import Survey
+from gapscan.mechanisms.pipelines import catalogue, naming
+from gapscan.mechanisms.pipelines.arguments import parse
+from gapscan.mechanisms.pipelines.catalogue import Check
+from gapscan.mechanisms.pipelines.controls.checks import Checks, Demand
+from gapscan.mechanisms.pipelines.controls.generated import Generated
+from gapscan.mechanisms.pipelines.controls.index import Index, is_chore, leaves, strongest
+from gapscan.mechanisms.pipelines.controls.reach import overlap, targets
+from gapscan.mechanisms.pipelines.naming import name_of_run
+from gapscan.mechanisms.runs import Run
+from gapscan.model import Basis, Control, Verdict, no
+
+_MOST_PARTS = 12
+
+
+class Tasks:
+    def __init__(self, survey: Survey) -> None:
+        self.repo, self.index = survey.repo, survey.shared(Index)
+        self.checks, self.generated = survey.shared(Checks), survey.shared(Generated)
+
+    def controls(self, command: str, demand: Demand, words: str) -> list[Control]:
+        own = self.index.by_hand(command, demand.scope)
+        if not own or is_chore(own[0]):
+            return []
+        name = name_of_run(own[0])
+        is_tool = catalogue.check_of(own[0].argv) is not None
+        if not is_tool and name.generates and not name.is_among("comparing"):
+            return self.generated.kept_fresh(own, demand.told)
+        is_check = bool(name.kinds) or name.is_among("gates")
+        if not is_tool and name.is_among("others") and not name.kinds:
+            return []
+        parts = [(run, check) for run in own if (check := catalogue.check_of(run.argv))]
+        if (
+            name.kinds and not is_tool and not name.is_among("gates")
+        ):  # `make test` is not met by its prerequisite's check
+            parts = [(run, check) for run, check in parts if any(map(check.covers_kind, name.kinds))]
+        elif not is_check and not is_tool and not all(catalogue.check_of(leaf.argv) for leaf in leaves(own)):
+            parts = []
+        found = self._by_parts(parts, demand)
+        if any(control.verdict is Verdict.DOOR for control in found) or is_tool:
+            return found
+        if not parts or (is_check and not name.kinds):
+            found += self._as_a_whole(own, demand, is_check or naming.says("must_pass", words))
+        if not found and not parts and name.plain_kind and (own[0].tasks or own[0].script):
+            found = [
+                replace(control, basis=Basis.INFERRED)
+                for control in self.checks.of_kind(replace(demand, kind=name.plain_kind))
+            ]
+        return found
+
+    def _as_a_whole(self, own: list[Run], demand: Demand, is_check: bool) -> list[Control]:
+        """For a task made of commands that the catalogue does not know: is that task, or one of those commands, run?"""
+        if fresh := self.generated.kept_fresh(own, demand.told) if not is_check else []:
+            return fresh
+        if not is_check:
+            return []
+        same = self.index.same_as(own[0])
+        if hollow := strongest(((run, None) for run in same), lambda run, _: self.checks.hollow(run, demand)):
+            return hollow
+        parts = [leaf for run in same for leaf in leaves(self.index.family(run))]
+        parts += [run for leaf in leaves(own)[:_MOST_PARTS] if leaf.script for run in self.index.same_as(leaf)]
+        return self.checks.through_unknown(parts, demand)
+
+    def _by_parts(self, parts: list[tuple[Run, Check]], demand: Demand) -> list[Control]:
+        """A door for any of its checks is a door, and complete only if each has one."""
+        by_tool: dict[tuple[str, str], list[tuple[Run, Check]]] = {}
+        for run, check in parts:
+            by_tool.setdefault((check.tools[0], check.kinds[0]), []).append((run, check))
+        found: list[Control] = []
+        unmet: list[Run] = []
+        for (_, kind), wanted in list(by_tool.items())[:_MOST_PARTS]:
+            is_strict = any(check.given("strict_with") for _, check in wanted)
+            candidates = [
+                pair for pair in self.index.checks if any(self._serves(*pair, *part) for part in wanted[:_MOST_PARTS])
+            ]
+            candidates.sort(key=lambda pair: (not pair[0].trigger.blocks.is_yes, kind not in pair[1].kinds))
+            controls = self.checks.through(
+                candidates, replace(demand, kind=kind, no_warnings=demand.no_warnings or is_strict)
+            )
+            found += controls
+            if not any(control.verdict is Verdict.DOOR for control in controls):
+                unmet.append(wanted[0][0])
+        best = {}
+        for control in sorted(found, key=lambda control: -control.verdict.weakness):
+            best[control.kind, control.agents] = _incomplete(control, unmet[0]) if unmet else control
+        return list(best.values())
+
+    def _serves(self, run: Run, check: Check, wanted_run: Run, wanted: Check) -> bool:
+        """Whether a run would fail where the wanted one does."""
+        if not overlap(run.folder, wanted_run.folder):
+            return False
+        if wanted.tools[0] not in check.tools or not any(map(check.covers_kind, wanted.kinds)):
+            return self._hosts(run, check, wanted)
+        theirs, ours = targets(self.repo, run), targets(self.repo, wanted_run)
+        if theirs and ours and not any(overlap(one, other) for one in theirs for other in ours):
+            return False
+        selects, narrows = (wanted.facts.get(group, ()) for group in ("selects", "narrows"))
+        given, asked = (parse(each.argv[1:], (*selects, *narrows)) for each in (run, wanted_run))
+        is_other_part = (
+            given.has(*narrows)
+            and asked.has(*narrows)
+            and set(given.values(*narrows)).isdisjoint(asked.values(*narrows))
+        )
+        return not is_other_part and set(asked.values(*selects)) <= set(given.values(*selects))
+
+    def _hosts(self, run: Run, check: Check, wanted: Check) -> bool:
+        """Whether a linter runs the wanted formatter inside itself."""
+        hosts = check.facts.get("hosts")
+        if not hosts or hosts["tool"] not in wanted.tools:
+            return False
+        config = self.repo.nearest(run.folder, *hosts["files"])
+        lines = (self.repo.text(config) or "").split("\n") if config else []
+        live = [line for line in lines if not line.lstrip().startswith(("#", "//")) and "off" not in line]
+        return any(word in line for line in live for word in hosts["words"])
+
+
+def _incomplete(control: Control, unmet: Run) -> Control:
+    if control.verdict is not Verdict.DOOR:
+        return control
+    complete = no(
+        f"nothing refuses a failure of `{unmet.at.note}`, which is part of it", unmet.at if unmet.at.path else None
+    )
+    return replace(
+        control, properties=replace(control.properties, complete=complete), fix=f"Run `{unmet.at.note}` in CI too."
+    )

@@ -1,0 +1,62 @@
+"""What the name of a task or script says that it does, by rules/pipelines/tasks.toml."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from gapscan import knowledge
+from gapscan.knowledge import Table
+from gapscan.mechanisms.pipelines import hops, plumbing
+from gapscan.mechanisms.runs import Run
+from gapscan.repo import name_of
+
+_WORD = re.compile(r"[A-Z]?[a-z0-9]+")
+
+
+def table() -> Table:
+    return knowledge.load("pipelines/tasks")
+
+
+@cache
+def _phrase(key: str) -> re.Pattern[str]:
+    return re.compile(table()[key])
+
+
+def says(key: str, text: str) -> bool:
+    return bool(_phrase(key).search(text))
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    words: frozenset[str]
+
+    @classmethod
+    def of(cls, text: str) -> "Name":
+        return cls(frozenset(word.lower() for word in _WORD.findall(text)))
+
+    def is_among(self, group: str) -> bool:
+        return not self.words.isdisjoint(table()[group])
+
+    @property
+    def kinds(self) -> list[str]:
+        return [kind for kind, words in table()["kinds"].items() if not self.words.isdisjoint(words)]
+
+    @property
+    def plain_kind(self) -> str:
+        """The kind of check, if the name says that and nothing more."""
+        words = self.words.difference(table()["fillers"])
+        return next((kind for kind in self.kinds if words <= set(table()["kinds"][kind]) - {"e2e"}), "")
+
+    @property
+    def generates(self) -> bool:
+        return self.is_among("generators") and set(self.kinds) <= {"types", "build"}
+
+
+def name_of_run(run: Run) -> Name:
+    """The words that name what a command does: its tasks, its script, or its subcommands."""
+    if run.tasks:
+        return Name.of(" ".join(task.note for task in run.tasks))
+    operands = [word for word in run.argv[1:] if not word.startswith("-") and "/" not in word and "." not in word][:2]
+    is_host = hops.is_runner(run.argv[0]) or run.argv[0] in plumbing.group("interpreters")
+    program = name_of(run.script.removesuffix("/main.go")) or ("" if is_host else name_of(run.argv[0]))
+    return Name.of(" ".join([program, *operands]))
