@@ -78,7 +78,7 @@ def _biome_rules(package: Path) -> dict[str, list[str]]:
     for group in sorted(definitions["Rules"]["properties"].keys() - {"all", "recommended", "preset"}):
         for name in definitions[group.capitalize()]["properties"].keys() - {"all", "recommended", "preset"}:
             told = output("node", package / "bin/biome", "explain", name).partition("Examples")[0]
-            recommended = "This rule is recommended" in told and group != "nursery"
+            recommended = " rule is recommended" in told and group != "nursery"
             severity = re.search(r"Default severity: (\w+)", told)
             domain = re.search(r"Domains\s+- Name: (\w+)", told)
             level = severity[1] if severity else "error" if recommended else "warn"

@@ -1,32 +1,42 @@
-"""Rules about code, against the rules of linters, type checkers and formatters."""
+"""Rules about code and commits, against the rules of linters, type checkers, formatters and the like."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from gapscan import knowledge
 from gapscan.mechanisms.base import Mechanism
-from gapscan.mechanisms.linters.questions import Question, Report, ask
-from gapscan.mechanisms.linters.restrictions import basis_for, restriction_of
+from gapscan.mechanisms.linters.questions import Question, Report, Reports, ask, with_gap
+from gapscan.mechanisms.linters.restrictions import Restriction, basis_for, cued, restrictions_of
 from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, meets
-from gapscan.mechanisms.linters.samples import Samples, named_suffixes, spread
+from gapscan.mechanisms.linters.samples import Samples, named_suffixes, narrowed_to, spread
 from gapscan.mechanisms.linters.tools import Tool, Toolbox
 from gapscan.mechanisms.runs import Run
-from gapscan.model import Control, Rule, Scope, Verdict, Violation, WitnessKind
-from gapscan.prose.witnesses import Places, topics
-from gapscan.prose.witnesses.cues import matches, says
+from gapscan.model import Control, Rule, Scope, Verdict, Violation, Witness, WitnessKind
+from gapscan.prose.witnesses import topics
+from gapscan.prose.witnesses.cues import says
 from gapscan.prose.witnesses.from_topics import scope_of
-from gapscan.prose.witnesses.sides import Sides, sides_of
+from gapscan.prose.witnesses.sides import sides_of
 from gapscan.prose.witnesses.wording import literals
-from gapscan.repo import Node, folder_of
+from gapscan.repo import folder_of
 
-Reports = Callable[[Tool, Rulebook], Iterable[Report]]
+_BARE_RULE_NAME = re.compile(r"\b(?:[A-Z]{1,4}\d{3,4}|no[A-Z]\w+)\b")
+_NEEDS_ITS_OPTIONS = re.compile(r"[Rr]estricted|disallowed|TID251|depguard|forbidigo")
 
 
-def covering(tool: Tool, covered_by: dict[str, list[str]]) -> list[str]:
-    """The entries of a topic's `covered_by` that are for this tool."""
-    return covered_by.get(tool.name) or covered_by.get(tool.facts.get("rules_like", ""), [])
+def covered_by(violation: Violation) -> dict[str, list[str]]:
+    """For each tool, the rules that report the violation."""
+    witness, linting = violation.plainest, knowledge.load("linting")
+    if witness.kind is WitnessKind.CODE:
+        return dict(topics().get(witness.subject, {}).get("covered_by", {}))
+    if witness.kind in (WitnessKind.CHECK, WitnessKind.TASK):
+        return dict(linting["checks_inside"].get(witness.subject, {}))
+    return dict(linting["acts"].get(violation.topic, {}))
+
+
+def _entries_for(tool: Tool, covering: dict[str, list[str]]) -> list[str]:
+    return covering.get(tool.name) or covering.get(tool.facts.get("rules_like", ""), [])
 
 
 def _reports(entries: Iterable[str], tool: Tool, rulebook: Rulebook, limit: int | None) -> Iterator[Report]:
@@ -38,119 +48,109 @@ def _reports(entries: Iterable[str], tool: Tool, rulebook: Rulebook, limit: int 
             yield Report(rule, setting if holds else replace(setting, level=Level.OFF))
 
 
-def _suffixes_of(tools: Iterable[Tool]) -> list[str]:
-    return list(dict.fromkeys(suffix for tool in tools for suffix in tool.flags("suffixes")))
+def _bans(_tool: Tool, rulebook: Rulebook) -> list[Ban]:
+    return [ban for ban in rulebook.bans() if ban.setting.level]
 
 
-class CodeRules(Mechanism):
+def _has_door(controls: Iterable[Control]) -> bool:
+    return any(control.verdict is Verdict.DOOR for control in controls)
+
+
+class _Inquiry:
+    """One rule, put to the tools by its topics, by what it bans, and by any rule of theirs that it names."""
+
+    def __init__(self, rule: Rule, toolbox: Toolbox) -> None:
+        self.rule, self.tools, self.places = rule, toolbox.present, toolbox.places
+        self.sides = sides_of(rule)
+
     @cached_property
-    def tools(self) -> list[Tool]:
-        return self.survey.shared(Toolbox).present
+    def scope(self) -> Scope:
+        return scope_of(self.rule, self.sides, self.places)
 
-    @property
-    def places(self) -> Places:
-        return self.survey.shared(Toolbox).places
+    def _spread(self, scope: Scope, tools: Sequence[Tool], suffixes: Sequence[str], in_tests: bool) -> Samples:
+        suffixes = suffixes or list(dict.fromkeys(suffix for tool in tools for suffix in tool.flags("suffixes")))
+        in_tests = in_tests or says("about_tests", self.sides.whole)
+        return spread(self.places, scope, named_suffixes(self.sides, suffixes), tools, in_tests)
 
-    def runs_of(self, path: str, line: int) -> Iterable[Run]:
-        """The runs of each tool that this file configures."""
-        for tool in self.tools:
-            for use in tool.uses:
-                config = tool.config(use, folder_of(path)) if tool.config_names else None
-                if use.run and config is not None and config.path == path and self._is_nearest_section(config, line):
-                    yield use.run
-
-    def _is_nearest_section(self, config: Node, line: int) -> bool:
-        """In a file that several tools share, the line belongs to the section that starts last before it."""
-        sections = (
-            self.survey.shared(Toolbox).configs.in_folder(folder_of(config.path), tool.config_names)
-            for tool in self.tools
-        )
-        starts = [
-            section.line for section in sections if section and section.path == config.path and section.line <= line
-        ]
-        return config.line == max(starts, default=config.line)
-
-    def controls(self, rule: Rule) -> Iterable[Control]:
-        if not self.tools:
-            return []
-        sides = sides_of(rule)
-        found = [control for violation in rule.violations for control in self._about(violation, rule, sides)]
-        if not any(control.verdict is Verdict.DOOR for control in found):
-            found += [*self._by_restriction(rule, sides), *self._by_rule_name(rule, sides)]
-        return found
-
-    def _samples(
-        self, rule: Rule, sides: Sides, tools: Sequence[Tool], suffixes: Sequence[str], in_tests: bool = False
-    ) -> Samples:
-        suffixes = named_suffixes(sides, suffixes)
-        if not suffixes:
-            return Samples(())
-        scope: Scope = scope_of(rule, sides, self.places)
-        return spread(self.places, scope, suffixes, tools, in_tests or says("about_tests", sides.whole))
-
-    def _about(self, violation: Violation, rule: Rule, sides: Sides) -> list[Control]:
+    def _samples(self, violation: Violation, tools: Sequence[Tool]) -> Samples:
         witness, topic = violation.plainest, topics().get(violation.topic, {})
-        covered_by = topic.get("covered_by", {})
-        if witness.kind in (WitnessKind.CHECK, WitnessKind.TASK):
-            covered_by = knowledge.load("linting")["checks_inside"].get(witness.subject, {})
-        elif witness.kind is not WitnessKind.CODE:
-            covered_by = knowledge.load("linting")["acts"].get(violation.topic, {})
-        tools = [tool for tool in self.tools if covering(tool, covered_by)]
+        if witness.kind is WitnessKind.EDIT:  # a frozen install sees a stale lock file, and no other edit of it
+            forms = () if cued("hand_edits", self.sides.banned) else (witness, *violation.variants)
+            return Samples(tuple(form.subject for form in forms), made_up=True)
+        if "path" in topic or witness.kind is WitnessKind.COMMIT:
+            return Samples((witness.path,))
+        return self._spread(self.scope, tools, topic.get("suffixes", ()), topic.get("in_tests", False))
+
+    def by_topic(self, violation: Violation) -> list[Control]:
+        witness, covering = violation.plainest, covered_by(violation)
+        tools = [tool for tool in self.tools if _entries_for(tool, covering)] if covering else []
         if not tools:
             return []
-        if witness.kind is WitnessKind.EDIT:
-            samples = Samples(tuple(form.subject for form in (witness, *violation.variants)), made_up=True)
-        elif "path" in topic or witness.kind is WitnessKind.COMMIT:
-            samples = Samples((witness.path,))
-        else:
-            suffixes = (
-                topic.get("suffixes") or _suffixes_of(tools) or knowledge.load("witnesses")["code_suffixes"].split()
-            )
-            samples = self._samples(rule, sides, tools, suffixes, topic.get("in_tests", False))
 
         def reports(tool: Tool, rulebook: Rulebook) -> Iterator[Report]:
-            return _reports(covering(tool, covered_by), tool, rulebook, witness.limit)
+            return _reports(_entries_for(tool, covering), tool, rulebook, witness.limit)
 
-        subject = witness.subject.replace("-", " ") if witness.kind is WitnessKind.CODE else str(witness)
         is_aimed = witness.kind in (WitnessKind.CODE, WitnessKind.COMMIT)
-        return ask(Question(subject, tools, reports, samples.paths, samples.made_up, violation.harm, is_aimed))
+        return ask(Question(_told(witness), tools, reports, self._samples(violation, tools), violation.harm, is_aimed))
 
-    def _ask_by_words(
-        self, rule: Rule, sides: Sides, subject: str, tools: list[Tool], reports: Reports
-    ) -> Iterator[Control]:
+    def _ask_each(self, subject: str, scope: Scope, tools: Iterable[Tool], reports: Reports) -> list[Control]:
         """The rule's own words do not say which language it is about, so each tool is asked about its own files."""
-        for tool in tools:
-            samples = self._samples(rule, sides, [tool], _suffixes_of([tool]))
-            yield from ask(Question(subject, [tool], reports, samples.paths, samples.made_up, admits_unknown=False))
+        questions = (Question(subject, [tool], reports, self._spread(scope, [tool], (), False)) for tool in tools)
+        return [control for question in questions for control in ask(question)]
 
-    def _by_restriction(self, rule: Rule, sides: Sides) -> Iterable[Control]:
-        tools = [tool for tool in self.tools if tool.facts.get("has_bans")]
-        restriction = restriction_of(rule, sides) if tools else None
-        if restriction is None:
-            return ()
-
+    def _restricted(self, restriction: Restriction, tools: list[Tool]) -> list[Control]:
         def reports(tool: Tool, rulebook: Rulebook) -> Iterator[Report]:
             for ban in tool.once(_bans, rulebook):
                 if basis := basis_for(restriction, ban):
-                    yield Report(f"{ban.rule}: {ban.name}", ban.setting, basis)
+                    yield Report(ban.rule, ban.setting, basis)
 
-        return self._ask_by_words(rule, sides, "the banned use", tools, reports)
+        scope = narrowed_to(self.places.repo, self.rule.file.scope, restriction.sources)
+        return self._ask_each(str(restriction), scope, tools, reports)
 
-    def _by_rule_name(self, rule: Rule, sides: Sides) -> Iterable[Control]:
-        """The rule names a tool's rule or setting: "`no-floating-promises` must hold"."""
-        names = literals(rule.words) + re.findall(r"\b(?:[A-Z]{1,4}\d{3,4}|no[A-Z]\w+)\b", rule.words)
-        if not names or matches(knowledge.load("linting")["cues"]["about_switching"], sides.whole):
-            return ()
+    def by_restriction(self) -> list[Control]:
+        tools = [tool for tool in self.tools if tool.facts.get("has_bans")]
+        restrictions = restrictions_of(self.rule, self.sides) if tools else []
+        answers = {str(restriction): self._restricted(restriction, tools) for restriction in restrictions}
+        left_open = next((subject for subject, controls in answers.items() if not _has_door(controls)), "")
+        found = [control for controls in answers.values() for control in controls]
+        return [with_gap(control, left_open) if left_open else control for control in found]
+
+    def by_rule_name(self) -> list[Control]:
+        """For a rule such as "`no-floating-promises` must hold"."""
+        named = dict.fromkeys(literals(self.rule.words) + _BARE_RULE_NAME.findall(self.rule.words))
+        names = [re.sub(r" ?[:=] ?true$", "", name) for name in named if not _NEEDS_ITS_OPTIONS.search(name)]
+        gives_a_number = any(violation.plainest.limit for violation in self.rule.violations)
+        if not names or gives_a_number or cued("about_switching", self.sides.whole):
+            return []
 
         def named_for(tool: Tool) -> list[str]:
-            bare = (name.removesuffix(": true").removesuffix(" = true") for name in names)
-            return [name for name in bare if re.fullmatch(tool.facts.get("rule_names", "(?!)"), name)]
+            return [name for name in names if re.fullmatch(tool.facts.get("rule_names", ""), name)]
 
         def reports(tool: Tool, rulebook: Rulebook) -> Iterator[Report]:
             return _reports(named_for(tool), tool, rulebook, None)
 
-        return self._ask_by_words(rule, sides, "a breach", list(filter(named_for, self.tools)), reports)
+        tools = list(filter(named_for, self.tools))
+        return self._ask_each("a violation", self.scope, tools, reports) if tools else []
 
 
-def _bans(_tool: Tool, rulebook: Rulebook) -> list[Ban]:
-    return list(rulebook.bans())
+def _told(witness: Witness) -> str:
+    return str(replace(witness, path=""))
+
+
+class CodeRules(Mechanism):
+    def controls(self, rule: Rule) -> Iterable[Control]:
+        toolbox = self.survey.shared(Toolbox)
+        if not toolbox.present:
+            return []
+        inquiry = _Inquiry(rule, toolbox)
+        found = [control for violation in rule.violations for control in inquiry.by_topic(violation)]
+        return found if _has_door(found) else [*found, *inquiry.by_restriction(), *inquiry.by_rule_name()]
+
+    def runs_of(self, path: str, line: int) -> Iterable[Run]:
+        """The runs of each tool that this line configures. In a shared file, that is the last section before it."""
+        toolbox = self.survey.shared(Toolbox)
+        sections = {tool: toolbox.configs.in_folder(folder_of(path), tool.config_names) for tool in toolbox.present}
+        starts = {tool: node.line for tool, node in sections.items() if node and node.path == path}
+        nearest = max((start for start in starts.values() if start <= line), default=None)
+        owners = [tool for tool, start in starts.items() if nearest in (start, None)]
+        return [use.run for tool in owners for use in tool.uses if use.run]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.patterns import Dialect, PatternError, compile_pattern
-from gapscan.mechanisms.linters.uses import split_list
+from gapscan.mechanisms.linters.uses import glob_matches, split_list
 from gapscan.repo import Node, Repo, folder_of, globs, is_foreign, is_under, join, name_of, suffix_of
 from gapscan.repo.paths import ancestors
 
@@ -67,7 +67,7 @@ def within_any(patterns: Iterable[str], path: str, folder: str) -> bool:
     """Whether a pattern, written from the folder, names the file or a folder above it. A later `!` takes it back."""
     places, found = ancestors(path), False
     for pattern in patterns:
-        if any(globs.matches(join(folder, pattern.removeprefix("!").lstrip("/")), place) for place in places):
+        if any(glob_matches(join(folder, pattern.removeprefix("!").lstrip("/")), place) for place in places):
             found = not pattern.startswith("!")
     return found
 

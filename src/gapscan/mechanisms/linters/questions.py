@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from gapscan.mechanisms.answers import control_through
 from gapscan.mechanisms.linters.rulebook import Level, Rulebook, Setting
+from gapscan.mechanisms.linters.samples import Samples
 from gapscan.mechanisms.linters.tools import Tool
 from gapscan.mechanisms.linters.uses import Use
 from gapscan.mechanisms.runs import Run
@@ -23,15 +24,17 @@ class Report:
     basis: Basis = Basis.TRACED
 
 
+Reports = Callable[[Tool, Rulebook], Iterable[Report]]
+
+
 @dataclass(frozen=True, slots=True)
 class Question:
     subject: str  # the violation, in words
     tools: Sequence[Tool]
-    reports: Callable[[Tool, Rulebook], Iterable[Report]]
-    paths: Sequence[str]  # files spread over the rule's scope
-    made_up: bool = False  # the paths are guesses at where such a file would go, and any one will do
+    reports: Reports
+    samples: Samples
     harm: Stage = Stage.MERGE
-    admits_unknown: bool = True  # whether a configuration that cannot be read leaves the answer open
+    admits_unknown: bool = False  # whether a configuration that cannot be read leaves the answer open
 
     def at(self, path: str) -> str:
         return self.subject if path in self.subject else f"{self.subject} in {path}"
@@ -75,7 +78,7 @@ def _sighting(question: Question, tool: Tool, use: Use, path: str) -> _Sighting 
 
 def _sightings(question: Question) -> Iterator[_Sighting]:
     for tool in question.tools:
-        for path in filter(tool.handles, question.paths):
+        for path in filter(tool.handles, question.samples.paths):
             automatic = [found for use in tool.uses if (found := _sighting(question, tool, use, path))]
             yield from automatic
             if not automatic and (use := tool.by_hand(path)) and (found := _sighting(question, tool, use, path)):
@@ -117,7 +120,7 @@ def _control(sighting: _Sighting, question: Question) -> Control:
         lost = sighting.rulebook.lost
         unsure = unknown(f"{tool.title} may have a rule for this, but {lost.note}", lost)
         return control_through(use.run, sees=unsure, fails=unsure, kind=ControlKind.LINTER, evidence=(lost,))
-    name = f"{tool.title}'s style" if report.rule == "format" else f"`{report.rule}`"
+    name = tool.facts.get("rule_title", f"`{report.rule}`")
     stated = report.setting.at and replace(report.setting.at, note=f"{name} is on")
     if use.run:
         run = use.run
@@ -131,7 +134,7 @@ def _control(sighting: _Sighting, question: Question) -> Control:
         run,
         sees=yes(f"{name} reports {question.at(sighting.path)}", at),
         fails=fails,
-        kind=ControlKind.LINTER,
+        kind=ControlKind.LINTER if "suffixes" in tool.facts or not use.run else None,
         evidence=(at,),
         harm=question.harm,
         waiver=no(f"{comment} switches it off", at) if comment else None,
@@ -145,37 +148,32 @@ def _control(sighting: _Sighting, question: Question) -> Control:
     return replace(control, fix="") if control.verdict is Verdict.DOOR else control
 
 
-def _incomplete(control: Control, question: Question, missed: list[str]) -> Control:
-    why = no(f"nothing refuses {question.at(missed[0])}")
-    return replace(
-        control,
-        properties=replace(control.properties, complete=why),
-        passed=(question.at(missed[0]),),
-        fix=f"Apply the check to {missed[0]} and the files beside it.",
-    )
+def with_gap(control: Control, left_open: str) -> Control:
+    """A door with a violation that gets past it."""
+    if control.verdict is not Verdict.DOOR:
+        return control
+    properties = replace(control.properties, complete=no(f"nothing refuses {left_open}"))
+    return replace(control, properties=properties, passed=(left_open,), fix=f"Extend the check to {left_open}.")
 
 
 def ask(question: Question) -> list[Control]:
     """The strongest control for each trigger, among those that cover enough of the scope."""
-    by_way: dict[tuple[Use, str, Level], tuple[Control, list[str]]] = {}
+    ways: dict[tuple[Use, str, Level], list[_Sighting]] = {}
     for sighting in _sightings(question):
-        way = (sighting.use, sighting.report.rule if sighting.report else "", sighting.level)
-        if way not in by_way:
-            by_way[way] = (_control(sighting, question), [])
-        by_way[way][1].append(sighting.path)
+        ways.setdefault((sighting.use, sighting.report.rule if sighting.report else "", sighting.level), []).append(
+            sighting
+        )
+    found = [(_control(sightings[0], question), {one.path for one in sightings}) for sightings in ways.values()]
+    found.sort(key=lambda way: (way[0].verdict.weakness, way[0].stage.order, -len(way[1])))
 
-    def missed_by(verdict: Verdict) -> list[str]:
-        covered = {
-            path for control, paths in by_way.values() if control.verdict.weakness <= verdict.weakness for path in paths
-        }
-        return [] if question.made_up else [path for path in question.paths if path not in covered]
+    tried = question.samples.paths
+    covered: dict[Verdict, set[str]] = {}  # by controls of this verdict or a stronger one
+    for control, paths in found:
+        covered[control.verdict] = paths.union(*covered.values())
 
     kept: dict[Evidence, Control] = {}
-    for control, _ in sorted(
-        by_way.values(), key=lambda way: (way[0].verdict.weakness, way[0].stage.order, -len(way[1]))
-    ):
-        missed = missed_by(control.verdict)
-        if len(missed) <= len(question.paths) * (1 - _LEAST_SHARE):
-            is_partial = missed and control.verdict is Verdict.DOOR
-            kept.setdefault(control.evidence[0], _incomplete(control, question, missed) if is_partial else control)
+    for control, _ in found:
+        missed = [] if question.samples.made_up else [path for path in tried if path not in covered[control.verdict]]
+        if len(missed) <= len(tried) * (1 - _LEAST_SHARE):
+            kept.setdefault(control.evidence[0], with_gap(control, question.at(missed[0])) if missed else control)
     return list(kept.values())[:_MOST_TRIGGERS]

@@ -9,84 +9,106 @@ from gapscan.mechanisms.linters.rulebook import Ban
 from gapscan.model import Basis, Rule
 from gapscan.prose.witnesses.cues import matches
 from gapscan.prose.witnesses.sides import Sides
-from gapscan.prose.witnesses.wording import CODE_SPAN, Wording, literals, stem, words
+from gapscan.prose.witnesses.wording import CODE_SPAN, Wording, literals, stem
 from gapscan.repo import globs
 
+_MOST_NAMES = 8
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*(?:-\w+)*")
+_WORD = re.compile(r"[@\w][\w./@-]*\w")
+_CODE_LIKE = re.compile(r"\w\.\w|[a-z][A-Z]|_|^@")
 _QUOTED = re.compile(r"""["']([^"']+)["']""")
-_CALL = re.compile(r"^(?:new|import|from|await) |!?\(.*|!$|^<|\s*/?>$")
+_AROUND_A_NAME = re.compile(r"^(?:new|import|from|await) |!?\(.*|!$|^<|\s*/?>$| import .*")
 _NEGATION = re.compile(r"\b(?:never|not|no|cannot|\w+n't|nunca|jam[aá]s|avoid)\b", re.IGNORECASE)
-_EXCEPTION = re.compile(r"\b(?:outside|fuera de|instead)\b|[;—–]|\. ", re.IGNORECASE)
-_SOURCE_AFTER = re.compile(
-    r"(?<=.)\b(?:in|inside|within|into|en|desde|dentro de)\b|(?<!import )(?<!imports )\bfrom\b(?! *['\"])"
-)
+_END_OF_BAN = re.compile(r"\b(?:outside|fuera de|instead(?! of)|even)\b|[;—–(]|\. ", re.IGNORECASE)
+_PLACE_WORD = re.compile(r"\b(?:in|inside|within|into|en|desde|dentro de|from)\b")
+_SELECTED_NAME = re.compile(r"""(?:name|value) ?= ?["'/]?([^\]]*)\]""")
 
 
 @dataclass(frozen=True, slots=True)
 class Restriction:
-    names: tuple[str, ...]  # the banned literals, bare
-    words: frozenset[str]  # stems of the banned words, where the rule is about imports
+    name: str  # a banned literal, bare; empty where the rule has only plain words for it
+    words: tuple[str, ...]
     sources: tuple[str, ...]  # the literals and words that may say which code is bound
+    folders: tuple[str, ...]  # what the instruction file itself is about
+
+    def __str__(self) -> str:
+        return f"a use of {self.name or ' '.join(self.words)}"
 
 
-def _cue(name: str, wording: Wording) -> bool:
+def cued(name: str, wording: Wording) -> bool:
     return matches(knowledge.load("linting")["cues"][name], wording)
 
 
 def _bare(literal: str) -> list[str]:
     """`import x from "lodash"` names lodash, and `os.getenv()` names os.getenv."""
     if literal.startswith(("import", "require")) and (quoted := _QUOTED.findall(literal)):
-        return [*quoted, *_IDENTIFIER.findall(literal.partition("{")[2].partition("}")[0])]
-    return [_CALL.sub("", literal).strip("./ ")]
+        return _IDENTIFIER.findall(literal.partition("{")[2].partition("}")[0]) or quoted
+    return [_AROUND_A_NAME.sub("", literal).strip("./ ")]
 
 
 def _masked(text: str) -> str:
     return CODE_SPAN.sub(lambda span: "`" * len(span[0]), text)
 
 
-def restriction_of(rule: Rule, sides: Sides) -> Restriction | None:
+def _plain_words(text: str) -> list[str]:
+    filler = knowledge.load("linting")["filler"].split()
+    return [word for word in _WORD.findall(CODE_SPAN.sub(" ", text)) if word.lower() not in filler]
+
+
+def _subject_and_object(sides: Sides) -> tuple[str, str]:
+    """Of "`ui` must not import `db`" and of "Never import `db` in `ui`": the words about ui, and those about db."""
     text = sides.banned.text
-    if not text or _cue("other_act", sides.banned):
-        return None
     negation = _NEGATION.search(_masked(text))
-    is_postfix = not negation or _cue("said_to_be_banned", sides.banned)
-    subject, banned = ("", text) if is_postfix or not negation else (text[: negation.start()], text[negation.end() :])
-    if end := _EXCEPTION.search(_masked(banned)):
+    if negation and not cued("said_to_be_banned", sides.banned):
+        subject, banned = text[: negation.start()], text[negation.end() :]
+        if not subject and cued("imports", sides.banned) and sides.whole.text.count(",") <= text.count(",") + 1:
+            subject = sides.whole.text.partition(text)[0]
+    else:
+        subject, banned = "", text
+    if end := _END_OF_BAN.search(_masked(banned)):
         banned = banned[: end.start()]
-    about_imports = _cue("imports", sides.banned)
-    if negation and not subject and about_imports:
-        subject = sides.whole.text.partition(text)[0]
-    places = [found for found in _SOURCE_AFTER.finditer(_masked(banned)) if found.start() > len(" import ")]
-    if places and not _cue("names_a_subject", Wording(subject)) and not literals(subject):
-        subject, banned = f"{subject} {banned[places[-1].end() :]}", banned[: places[-1].start()]
-    names = tuple(name for literal in literals(banned) for name in _bare(literal) if name)
-    plain = re.findall(r"[@\w][\w./@-]*\w", CODE_SPAN.sub(" ", banned))
-    code_like = tuple(word for word in plain if re.search(r"\w\.\w|[a-z][A-Z]|_", word))
-    stems = (
-        frozenset(stem(word.lower()) for word in plain) if about_imports or _cue("uses", sides.banned) else frozenset()
-    )
-    sources = (
-        *literals(subject),
-        *words(CODE_SPAN.sub(" ", subject)),
-        *filter(None, [rule.file.scope.folder]),
-        *rule.file.scope.globs,
-    )
-    return Restriction(names + code_like, stems, sources) if names or code_like or stems else None
+    for place in reversed(list(_PLACE_WORD.finditer(_masked(banned)))):
+        before, after = banned[: place.start()], banned[place.end() :]
+        if not literals(before) and not _plain_words(before):
+            continue  # "import from `db`"
+        if place[0] != "from" or not (
+            literals(subject) or _plain_words(subject) or re.search("`[A-Z]|[a-z][A-Z]", before)
+        ):
+            return f"{after} {subject}", before
+    return subject, banned
+
+
+def restrictions_of(rule: Rule, sides: Sides) -> list[Restriction]:
+    if not sides.banned.text or cued("other_act", sides.banned):
+        return []
+    subject, banned = _subject_and_object(sides)
+    about_imports = cued("imports", sides.banned)
+    plain = _plain_words(banned)
+    names = [name for literal in literals(banned) for name in _bare(literal) if name]
+    names += filter(_CODE_LIKE.search, plain)
+    sources = (*literals(subject), *(word.lower() for word in _plain_words(subject)))
+    folders = (rule.file.scope.folder, *rule.file.scope.globs)
+    if names:
+        return [Restriction(name, (), sources, folders) for name in list(dict.fromkeys(names))[:_MOST_NAMES]]
+    if plain and (about_imports or cued("uses", sides.banned)):
+        return [Restriction("", tuple(word.lower() for word in plain[:4]), sources, folders)]
+    return []
 
 
 def _parts(name: str) -> list[str]:
-    """The words of a module, a path or a pattern, without those that every project has."""
+    """The stems in a module, a path or a pattern, without those that every project has."""
     common = knowledge.load("linting")["common_parts"]
-    return [part for part in _IDENTIFIER.findall(re.sub(r"\\[bwsdWSD]|\[[^\]]*\]", " ", name)) if part not in common]
+    parts = _IDENTIFIER.findall(re.sub(r"\\[bwsdWSD]|\[[^\]]*\]|\$", " ", name))
+    return [stem(part.lower()) for part in parts if part not in common]
 
 
 def _last_parts(name: str) -> set[str]:
     """The last word of each alternative: of `^src/(ui|api)/`, ui and api."""
-    return {parts[-1].lower() for choice in name.split("|") if (parts := _parts(choice))}
+    return {parts[-1] for choice in name.split("|") if (parts := _parts(choice))}
 
 
-def _same_layer(pattern: str, name: str) -> bool:
-    return not _last_parts(pattern).isdisjoint(_last_parts(name))
+def _is_selector(ban: Ban) -> bool:
+    return ban.rule == "no-restricted-syntax"
 
 
 def _names_exactly(ban: Ban, name: str) -> bool:
@@ -94,37 +116,43 @@ def _names_exactly(ban: Ban, name: str) -> bool:
     if ban.members:
         return name.rpartition(".")[2] in ban.members
     if ban.is_expression:
-        return "[" not in banned and bool(_parts(banned)) and search(banned, name)
+        return not _is_selector(ban) and bool(_parts(banned)) and search(banned, name)
     if globs.has_wildcard(banned):
-        return any(globs.matches(banned, candidate) for candidate in (name, f"{name}/index")) and bool(_parts(banned))
+        return bool(_parts(banned)) and any(globs.matches(banned, form) for form in (name, f"{name}/index"))
     is_inside = name.startswith((f"{banned}.", f"{banned}::"))
     return name == banned or is_inside or banned.endswith((f"::{name}", f"/{name}" if "." in banned else f".{name}"))
 
 
-def _mentions(ban: Ban, name: str) -> bool:
-    """A selector that spells out each part of the name, and nothing else."""
-    spelled = re.findall(r"""(?:name|value) ?= ?["'/]?\^?\(?([\w$|@/.-]+?)\)?\$?["'/]?\]""", ban.name)
+def _selects(selector: str, name: str) -> bool:
+    """Whether the selector spells out each part of the name, and asks for no other."""
     parts = set(_IDENTIFIER.findall(name))
-    offered = [set(_IDENTIFIER.findall(choices.replace("$|", "|"))) for choices in spelled]
+    offered = [set(_IDENTIFIER.findall(choices.replace("$/", ""))) for choices in _SELECTED_NAME.findall(selector)]
     return bool(offered) and all(choices & parts for choices in offered) and parts <= set().union(*offered)
+
+
+def _is_described(ban: Ban, words: set[str], is_layer: bool) -> bool:
+    """By a package's name, a layer's name, or two words of a longer one such as `@acme/firebase/auth`."""
+    if is_layer:
+        return not words.isdisjoint(_last_parts(ban.name))
+    pieces = _parts(ban.name.replace("-", " "))
+    return bool(pieces) and pieces[-1] in words and (len(pieces) == 1 or len(words.intersection(pieces)) > 1)
 
 
 def basis_for(restriction: Restriction, ban: Ban) -> Basis | None:
     """How the ban is linked to the rule; None if it is about something else."""
-    if ban.origin:
-        origins = {stem(part) for part in _last_parts(ban.origin)}
-        if origins and not any(
-            stem(part.lower()) in origins for source in restriction.sources for part in _parts(source)
-        ):
-            return None
-    if any(_names_exactly(ban, name) for name in restriction.names):
-        return Basis.TRACED
-    if ban.members:
+    bound = {part for source in (*restriction.sources, *restriction.folders) for part in _parts(source)}
+    if (origins := _last_parts(ban.origin)) and origins.isdisjoint(bound):
         return None
-    if ban.is_expression and "[" in ban.name and not ban.origin:
-        return Basis.INFERRED if any(_mentions(ban, name) for name in restriction.names) else None
+    name = restriction.name
+    if name and _names_exactly(ban, name):
+        return Basis.TRACED
     is_layer = bool(ban.origin) or globs.has_wildcard(ban.name) or "/internal/" in ban.name
-    if is_layer and any(_same_layer(ban.name, name) for name in restriction.names):
-        return Basis.INFERRED
-    named = _last_parts(ban.name) if is_layer else {ban.name.lower()}
-    return Basis.INFERRED if not restriction.words.isdisjoint(map(stem, filter(None, named))) else None
+    if _is_selector(ban):
+        is_linked = _selects(ban.name, name)
+    elif ban.members:
+        is_linked = False
+    elif name:
+        is_linked = is_layer and not _last_parts(ban.name).isdisjoint(_last_parts(name))
+    else:
+        is_linked = _is_described(ban, set(map(stem, restriction.words)), is_layer)
+    return Basis.INFERRED if is_linked else None

@@ -1,6 +1,7 @@
 """The files that the tools are asked about: a few that are spread over a rule's scope."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gapscan import knowledge
@@ -9,15 +10,19 @@ from gapscan.model import Scope
 from gapscan.prose.witnesses import Places
 from gapscan.prose.witnesses.cues import matches
 from gapscan.prose.witnesses.sides import Sides
-from gapscan.repo import globs, is_under, join, suffix_of
+from gapscan.repo import Repo, globs, is_foreign, is_under, join, suffix_of
 
 _SAMPLES = 8
+_FEWEST_FOR_A_CODE_BASE = 3
+_WORKFLOW_SUFFIXES = (".yml", ".yaml")
+_SET_UP = re.compile(r"\.config\.|(?:^|/)(?:\.[^/]+|conftest\.py|setup\.py|noxfile\.py|build\.rs)$")
+_FOLDER_NAME = re.compile(r"[\w@*-][\w.*/-]{1,100}")
 
 
 @dataclass(frozen=True, slots=True)
 class Samples:
-    paths: tuple[str, ...]
-    made_up: bool = False
+    paths: tuple[str, ...] = ()
+    made_up: bool = False  # the paths are guesses at where such a file would go, and any one will do
 
 
 def named_suffixes(sides: Sides, suffixes: Sequence[str]) -> tuple[str, ...]:
@@ -25,26 +30,55 @@ def named_suffixes(sides: Sides, suffixes: Sequence[str]) -> tuple[str, ...]:
     languages = knowledge.load("linting")["languages"]
     for wording in (sides.whole, sides.lead_in):
         named = [suffix for kinds, cue in languages.items() if matches([cue], wording) for suffix in kinds.split()]
-        if named:
-            shared = tuple(suffix for suffix in suffixes if suffix in named)
-            if shared or wording is sides.whole:
-                return shared
+        shared = tuple(suffix for suffix in suffixes if suffix in named)
+        if shared or (named and wording is sides.whole):
+            return shared
     return tuple(suffixes)
 
 
+def narrowed_to(repo: Repo, scope: Scope, names: Iterable[str]) -> Scope:
+    """The first folder in the scope that one of the names stands for: `shop.domain`, `packages/*/src`, "views"."""
+    for name in filter(_FOLDER_NAME.fullmatch, names):
+        ending = name.rstrip("*/") if "/" in name else name.replace(".", "/")
+        if globs.has_wildcard(ending):
+            return Scope(scope.folder, (join(scope.folder, ending, "**"),))
+        files = repo.in_folders_named(ending) or repo.in_folders_named(ending + "s")
+        if any(is_under(path, scope.folder) and not is_foreign(path) for path in files):
+            return Scope(scope.folder, (join(scope.folder, "**", ending + "{,s}", "**"),))
+        if "/" in name and not suffix_of(name):
+            return Scope(join(scope.folder, ending), (join(scope.folder, ending, "*"),))
+    return scope
+
+
+def _real_files(places: Places, scope: Scope, suffixes: Sequence[str], in_tests: bool) -> list[str]:
+    code = [suffix for suffix in suffixes if suffix not in _WORKFLOW_SUFFIXES]
+    files = [path for path in places.code_files(scope, code, in_tests) if not _SET_UP.search(path)] if code else []
+    return files + (places.repo.glob(".github/workflows/*.y*ml") if len(code) < len(suffixes) else [])
+
+
+def _made_up(scope: Scope, suffixes: Sequence[str], tools: Sequence[Tool], in_tests: bool) -> list[str]:
+    name = "example.test" if in_tests else "example"
+    if scope.globs:
+        patterns = [choice.replace("**/", "") for glob in scope.globs for choice in globs.expand_braces(glob)]
+        paths = [re.sub(r"\*+", name, pattern) for pattern in patterns[:_SAMPLES]]
+        return [path if suffix_of(path) in suffixes else path + suffix for path in paths for suffix in suffixes]
+    folders = [join(scope.folder, "tests" if in_tests else "src")]
+    folders += [use.path_of(target) for tool in tools for use in tool.uses for target in use.targets or ["src"]]
+    folders += [join(folder, "src") for tool in tools for folder in sorted(tool.configured_folders)]
+    usable = [
+        folder
+        for folder in dict.fromkeys(folders)
+        if is_under(folder, scope.folder) and not (globs.has_wildcard(folder) or suffix_of(folder))
+    ]
+    return [join(folder, name + suffix) for folder in usable[:_SAMPLES] for suffix in suffixes]
+
+
 def spread(places: Places, scope: Scope, suffixes: Sequence[str], tools: Sequence[Tool], in_tests: bool) -> Samples:
-    files = places.code_files(scope, suffixes, in_tests)
-    if files:
+    if not suffixes:
+        return Samples()
+    if files := _real_files(places, scope, suffixes, in_tests):
         step = max(len(files) / _SAMPLES, 1)
         return Samples(tuple(files[int((index + 0.5) * step)] for index in range(min(len(files), _SAMPLES))))
-    if places.code_files(scope, (), False) and not in_tests:
-        return Samples(())  # the scope has code, and none of it is of this kind
-    plausible = [places.code_file(scope, (suffix,), in_tests) for suffix in suffixes]
-    folders = [use.path_of(target) for tool in tools for use in tool.uses for target in use.targets or ["src"]]
-    folders += [join(folder, "src") for tool in tools for folder in sorted(tool.configured_folders)]
-    usable = [f for f in folders if is_under(f, scope.folder) and not globs.has_wildcard(f) and not suffix_of(f)]
-    if not scope.globs and not in_tests:
-        plausible += [
-            join(folder, "example" + suffix) for folder in list(dict.fromkeys(usable))[:_SAMPLES] for suffix in suffixes
-        ]
-    return Samples(tuple(dict.fromkeys(plausible)), made_up=True)
+    if len(places.code_files(scope, (), False)) >= _FEWEST_FOR_A_CODE_BASE:
+        return Samples()  # the scope has code, and none of it is of this kind
+    return Samples(tuple(dict.fromkeys(_made_up(scope, suffixes, tools, in_tests))), made_up=True)

@@ -1,5 +1,6 @@
 """One way in which a tool is started: its flags, its targets and its folder."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -7,6 +8,18 @@ from gapscan.evaluate.values import is_known
 from gapscan.evaluate.world import ROOT
 from gapscan.mechanisms.runs import Run
 from gapscan.repo import globs, is_under, join
+
+_EXTGLOB = re.compile(r"([?@+*])\(([^()]*)\)")
+
+
+def glob_matches(pattern: str, path: str) -> bool:
+    """As `globs.matches`, with the `?(a|b)` and `@(a|b)` that JavaScript tools take. A repeat counts as one."""
+
+    def as_braces(group: re.Match[str]) -> str:
+        choices = group[2].split("|") + [""] * (group[1] in "?*")
+        return f"{{{','.join(choices)}}}" if len(choices) > 1 else choices[0]
+
+    return globs.matches(_EXTGLOB.sub(as_braces, pattern) if "(" in pattern else pattern, path)
 
 
 def split_arguments(words: Iterable[str], valued: Collection[str]) -> tuple[list[tuple[str, str]], list[str]]:
@@ -64,4 +77,4 @@ class Use:
             return False
         targets = [target if is_known(target) else "." for target in self.targets if not target.startswith("!")]
         places = [self.path_of(target.removesuffix("...")) for target in targets] or [self.folder]
-        return any(is_under(path, place) or globs.matches(place, path) for place in places)
+        return any(is_under(path, place) or glob_matches(place, path) for place in places)

@@ -38,8 +38,7 @@ def _merged(layers: Iterable[Layer], path: str) -> dict[str, Setting]:
 def _by_common_name(rules: dict[str, Setting]) -> dict[str, list[Setting]]:
     grouped = defaultdict(list)
     for name, setting in rules.items():
-        if setting.level or name == common_name(name):
-            grouped[common_name(name)].append(setting)
+        grouped[common_name(name)].append(setting)
     return grouped
 
 
@@ -145,7 +144,9 @@ def _is_linted(tool: Tool, use: Use, layers: list[Layer], path: str) -> bool:
         return True
     if extensions:
         return suffix_of(path) in extensions
-    return suffix_of(path) in _ALWAYS_LINTED or any(layer.files and layer.applies_to(path) for layer in layers)
+    return suffix_of(path) in _ALWAYS_LINTED or any(
+        (layer.files or layer.lost) and layer.applies_to(path) for layer in layers
+    )
 
 
 def read(tool: Tool, use: Use, path: str) -> Rulebook | None:

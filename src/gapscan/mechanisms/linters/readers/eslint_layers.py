@@ -10,8 +10,9 @@ from gapscan.evaluate.javascript import External
 from gapscan.mechanisms.linters.configs import split_specifier, within_any
 from gapscan.mechanisms.linters.rulebook import Level, Setting, level_named
 from gapscan.mechanisms.linters.tools import Tool
+from gapscan.mechanisms.linters.uses import glob_matches
 from gapscan.model import Evidence
-from gapscan.repo import Node, folder_of, globs, join
+from gapscan.repo import Node, folder_of, join
 
 _MOST_NODES = 2000
 _LIST_METHODS = ("filter", "flat", "slice", "concat", "append", "prepend", "toConfigs")
@@ -28,7 +29,7 @@ class Layer:
     lost: Evidence | None = None
 
     def applies_to(self, path: str) -> bool:
-        matched = all(any(globs.matches(pattern, path) for pattern in group) for group in self.files)
+        matched = all(any(glob_matches(pattern, path) for pattern in group) for group in self.files)
         return matched and not within_any(self.ignores, path, "")
 
 

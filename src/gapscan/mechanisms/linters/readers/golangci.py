@@ -42,7 +42,7 @@ class _Config:
             return self.root if linter in only else None
         if linter in linters["disable"].texts() + split_list(use.values("-D", "--disable")):
             return None
-        for entry in (*linters["enable"], *self.root["formatters"]["enable"]):
+        for entry in list(linters["enable"]) + list(self.root["formatters"]["enable"]):
             if entry.text == linter:
                 return entry
         catalogue = knowledge.load_generated("tools/generated/golangci-lint")

@@ -17,8 +17,14 @@ _ATTRIBUTE = re.compile(
 )
 _LINT_NAME = re.compile(r'//.*|"[^"]*"|([\w:]+)')
 _FLAGS = {
-    "-A": "allow", "-W": "warn", "-D": "deny", "-F": "forbid",
-    "--allow": "allow", "--warn": "warn", "--deny": "deny", "--forbid": "forbid",
+    "-A": "allow",
+    "-W": "warn",
+    "-D": "deny",
+    "-F": "forbid",
+    "--allow": "allow",
+    "--warn": "warn",
+    "--deny": "deny",
+    "--forbid": "forbid",
 }
 Step = tuple[str, str, Evidence | None]  # a lint or a group, its level, and where that is said
 

@@ -1,4 +1,4 @@
-"""mypy, Pyright and tsc. Each has the rule `types`, which stands for the checks that are always made."""
+"""mypy, Pyright and tsc. A rule is one of their settings."""
 
 from gapscan.mechanisms.linters.configs import first, is_true, listed, relative, search, within_any
 from gapscan.mechanisms.linters.rulebook import Level, Rulebook, Setting, level_named
@@ -61,8 +61,6 @@ def mypy(tool: Tool, use: Use, path: str) -> Rulebook | None:
         return None
 
     def setting(rule: str) -> Setting | None:
-        if rule == "types":
-            return Setting(Level.ERROR, config.evidence() if config else None)
         for section in sections:
             if any(code.text == rule for code in listed(section["enable_error_code"])):
                 return Setting(Level.ERROR, section.evidence() if section.path else None)
@@ -90,15 +88,12 @@ def pyright(tool: Tool, use: Use, path: str) -> Rulebook | None:
 
     def setting(rule: str) -> Setting | None:
         at = first(mode, config["strict"], config).evidence() if config else None
-        if stated := first(*(section[rule] for section in (*environments[:1], config))):
-            return Setting(level_named(stated.text) if rule.startswith("report") else Level.OFF, stated.evidence())
-        is_on = (rule == "types" and mode.text != "off") or (is_strict and rule in tool.flags("strict"))
-        return Setting(Level.ERROR, at) if is_on else None
+        stated = first(*(section[rule] for section in (*environments[:1], config)))
+        if stated and rule.startswith("report"):
+            return Setting(level_named(stated.text), stated.evidence())
+        return Setting(Level.ERROR, at) if is_strict and rule in tool.flags("strict") else None
 
-    def with_mode(rule: str) -> Setting | None:
-        return setting("strict-mode" if rule == "strict" else rule)  # the key `strict` is a list of paths
-
-    return Rulebook(with_mode, denies_warnings=mode.text == "recommended")
+    return Rulebook(setting, denies_warnings=mode.text == "recommended")
 
 
 def _extended(tool: Tool, path: str) -> tuple[list[Node], Evidence | None]:
@@ -171,8 +166,6 @@ def tsc(tool: Tool, use: Use, path: str) -> Rulebook | None:
     def setting(rule: str) -> Setting | None:
         if stated(rule):
             return _switch(stated(rule))
-        if rule == "types":
-            return Setting(Level.ERROR, chain[0].evidence())
         if rule == "nodeResolution":  # under which an ES module's relative imports need their extension
             resolution = first(stated("moduleResolution"), stated("module"))
             manifest = tool.configs.nearest(folder_of(path), ["package.json"]) or _NOTHING
