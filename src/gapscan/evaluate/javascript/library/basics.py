@@ -119,6 +119,14 @@ _OBJECT_STATICS = functions(
 # Function
 
 
+def _call(js: Runtime, function: Value, this: Value, *arguments: Value) -> Value:
+    return js.call(function, this, arguments)
+
+
+def _apply(js: Runtime, function: Value, this: Value, given: Value) -> Value:
+    return js.call(function, this, [] if is_nullish(given) else list(js.iterate(given)))
+
+
 def _bind(js: Runtime, function: Value, this: Value, *first: Value) -> Native:
     def bound(js: Runtime, *rest: Value) -> Value:
         js.host.allow_items(len(first) + len(rest))
@@ -129,8 +137,8 @@ def _bind(js: Runtime, function: Value, this: Value, *first: Value) -> Native:
 
 FUNCTION.properties |= methods(
     {
-        "call": lambda js, function, this, *arguments: js.call(function, this, arguments),
-        "apply": lambda js, function, this, given: js.call(function, this, [] if is_nullish(given) else given.items),
+        "call": _call,
+        "apply": _apply,
         "bind": _bind,
     },
     tolerant=True,

@@ -90,6 +90,10 @@ def _absolute(py: Runtime, path: Value) -> str:
     return py.host.files.absolute(path_text(py, path))
 
 
+def _relative(py: Runtime, path: Value, start: Value = ".") -> str:
+    return posixpath.relpath(_absolute(py, path), _absolute(py, start))
+
+
 def _real_path(py: Runtime, path: Value, strict: Value = False) -> str:
     if py.truthy(strict):
         py.host.files.require(path_text(py, path))
@@ -127,7 +131,7 @@ _OS_PATH = {"sep": "/"} | functions(
         "commonprefix": _of_many(posixpath.commonprefix),
         "abspath": _absolute,
         "realpath": _real_path,
-        "relpath": lambda py, path, start=".": posixpath.relpath(_absolute(py, path), _absolute(py, start)),
+        "relpath": _relative,
         "expanduser": _expand_user,
         "expandvars": _expand_variables,
         "islink": lambda py, path: py.host.files.is_link(path_text(py, path)),

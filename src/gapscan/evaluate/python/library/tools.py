@@ -96,6 +96,10 @@ def _while(function: Callable[..., Value]) -> Callable[..., Value]:
     return lambda py, test, source: Cursor(function(lambda item: py.truthy(py.call(test, (item,))), py.iterate(source)))
 
 
+def _count_from(py: Runtime, start: int = 0, step: int = 1) -> Cursor:
+    return Cursor(itertools.count(start, step))
+
+
 def _group(py: Runtime, source: Value, key: Value = None) -> Cursor:
     groups = itertools.groupby(py.iterate(source), lambda item: py.key(item if key is None else py.call(key, (item,))))
     return Cursor((label, Cursor(members)) for label, members in groups)
@@ -107,7 +111,7 @@ _ITERTOOLS = functions(
         **{name: _lazy(getattr(itertools, name), 1) for name in ("islice", "combinations", "permutations", "cycle")},
         **{name: _while(getattr(itertools, name)) for name in ("takewhile", "dropwhile", "filterfalse")},
         "groupby": _group,
-        "count": lambda py, start=0, step=1: Cursor(itertools.count(start, step)),
+        "count": _count_from,
     }
 )
 _ITERTOOLS["chain"].attributes |= functions(
