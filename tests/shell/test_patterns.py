@@ -21,6 +21,8 @@ from gapscan.evaluate.values import HOLE
         (Dialect.JAVASCRIPT, "a$", "a\n", False),
         (Dialect.JAVASCRIPT, r"(?<x>a)\k<x>[^]", "aa\n", True),
         (Dialect.JAVASCRIPT, r"\w", "é", False),
+        (Dialect.JAVASCRIPT, r"^\p{L}\s[\w-.]+\b", "é\u00a0a-.bé", True),
+        (Dialect.JAVASCRIPT, r"[\d-z]", "A", False),
         (Dialect.PCRE, r"\Qa.b\E\h", "a.b ", True),
         (Dialect.ERE, "push", f"git push {HOLE}", True),
         (Dialect.ERE, r"push\b", f"git push{HOLE}", None),

@@ -30,6 +30,8 @@ def test_an_unknown_program_has_an_unknown_status_and_output(only):
         ('set -- $(mystery); [ -z "$2" ] || exit 2', {0, 2}),
         ("command -v jq >/dev/null || exit 1; which python3 || exit 1", {0}),
         ("command -v rare || exit 1; command -v rare || exit 2", {0, 1}),
+        ("afplay done.aiff", {0, 127}),
+        ('mkdir -p a/b; [ "$(ls a)" = b ]', {0}),
         ("[ -f /etc/marker ] && exit 2; exit 0", {0, 2}),
         ("[ -f .git/MERGE_HEAD ] && exit 0; exit 1", {1}),
         ('. .venv/bin/activate; [ -z "$VIRTUAL_ENV" ] || exit 2', {0, 2}),
@@ -161,3 +163,10 @@ def test_launchers_hand_over_to_the_interpreter(only, command, started):
 @pytest.mark.parametrize("broken", ["if false; then\n# to do\nfi", "; true", "(true) true", "unused() {\n[[ a b ]]\n}"])
 def test_a_syntax_error_is_never_passed_over(outcomes, broken):
     assert None in statuses(outcomes(f"{broken}\nexit 0"))
+
+
+def test_a_survey_takes_each_branch_once(outcomes):
+    script = "".join(f"if mystery; then yes{number}; else no{number}; fi\n" for number in range(10)) + "exit 0"
+    found = outcomes(script, each_branch_once=True)
+    assert (len(found), statuses(found)) == (11, {0})
+    assert len({command for outcome in found for command in outcome.commands}) == 21

@@ -32,6 +32,15 @@ _BASIC_INTERVAL = re.compile(r"(\d*)(,\d*)?\\\}")
 _PERL_TOKEN = re.compile(
     r"\\Q.*?(?:\\E|\Z)|\\[kg]<\w+>|\\[xu]\{\w+\}|\\.|\[\^?\]|\[:\^?\w+:\]|\(\?<(?=\w)|.", re.DOTALL
 )
+# JavaScript's \w, \d and \b know only ASCII, unlike its \s and \p. Each is given outside a class, then inside one.
+_JAVASCRIPT_ASCII = {
+    "w": ("[A-Za-z0-9_]", "A-Za-z0-9_-_"),  # ends in a range, so that a dash after it is only a dash
+    "W": ("[^A-Za-z0-9_]", r"\x00-/:-@\[-\^`{-\U0010ffff"),
+    "d": ("[0-9]", "0-9"),
+    "D": ("[^0-9]", r"\x00-/:-\U0010ffff"),
+    "b": (r"(?a:\b)", r"\x08"),
+    "B": (r"(?a:\B)", "B"),
+}
 _COUNT = re.compile(r"\{\d*,?\d*\}")
 
 
@@ -212,7 +221,9 @@ def _perl_escape(token: str, dialect: Dialect, inside: bool) -> str:
     if token[2:3] == "{" and letter in ("x", "u"):
         return f"\\U{token[3:-1]:0>8}"
     if dialect is Dialect.JAVASCRIPT:
-        return token[1:] if letter.isalpha() and letter not in "bBdDsSwWfnrtvxupP" else token
+        if letter in _JAVASCRIPT_ASCII:
+            return _JAVASCRIPT_ASCII[letter][inside]
+        return token[1:] if letter.isalpha() and letter not in "sSfnrtvxupP" else token
     if letter == "Q":
         return re.escape(token[2:].removesuffix("\\E"))
     return {"Z": r"(?=\n?\Z)", "z": r"\Z", "e": r"\x1b", "h": r" \t" if inside else r"[ \t]"}.get(letter, token)

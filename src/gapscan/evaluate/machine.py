@@ -15,6 +15,7 @@ MOST_STEPS = 300_000  # over all the paths of one question
 FEWEST_STEPS = 2_000
 MOST_SECONDS = 5.0  # of processor time: a backstop for steps that are each slow, such as heavy regular expressions
 MOST_PATHS = 128
+SURVEY_STEPS, SURVEY_PATHS = 20_000, 16  # when each branch is taken once, and not in every combination
 MOST_DEPTH = 60
 MOST_CHARACTERS = 1_000_000
 
@@ -121,20 +122,28 @@ class Machine:
 
 def explore(world: World, start: Callable[[Machine], tuple[Status, Process]], at: Evidence) -> tuple[Outcome, ...]:
     """Every way in which `start` can end. One with no status stands for the paths that could not be followed."""
-    outcomes: list[Outcome] = []
     overruns = _overruns.setdefault(world.repo, Counter())
-    budget = _budget_after(overruns[at.path, at.line])
-    waiting: list[list[bool]] = [[]]
-    while waiting and len(outcomes) < MOST_PATHS and budget.steps > 0:
-        choices = waiting.pop(0)
+    budget = Budget(SURVEY_STEPS) if world.each_branch_once else _budget_after(overruns[at.path, at.line])
+    outcomes: list[Outcome] = []
+    flipped: set[Evidence] = set()
+    waiting: list[tuple[list[bool], bool]] = [([], True)]  # choices, and whether they take a branch for the first time
+    is_exhaustive = not world.each_branch_once
+    while waiting and budget.steps > 0 and (is_exhaustive or len(outcomes) < SURVEY_PATHS):
+        choices = waiting.pop(0)[0]
         prescribed = len(choices)
         machine = Machine(world, budget, choices, at.path, at.line)
         outcomes.append(_follow(machine, start))
-        waiting.extend([*choices[:index], False] for index in range(prescribed, min(len(choices), MOST_PATHS)))
-        if len(choices) > MOST_PATHS:
-            waiting.append([*choices[:MOST_PATHS], False])
+        for index in range(prescribed, min(len(choices), MOST_PATHS + 1)):
+            waiting.append(([*choices[:index], False], machine.guesses[index] not in flipped))
+            flipped.add(machine.guesses[index])
+        # Once it is plain that not all paths can be followed, only those that show something new are worth the time.
+        is_exhaustive &= len(outcomes) + len(waiting) <= MOST_PATHS
+        if not is_exhaustive:
+            waiting = [path for path in waiting if path[1]]
+    if world.each_branch_once:
+        return tuple(outcomes)
     overruns[at.path, at.line] += budget.steps <= 0
-    if waiting:
+    if waiting or not is_exhaustive:
         outcomes.append(Outcome(None, HOLE, HOLE, guesses=(Evidence(at.path, at.line, "too many unknown branches"),)))
     return tuple(outcomes)
 

@@ -38,7 +38,7 @@ class Pattern:
         self._translated = translate(source, dialect, flags)
         _check_size(self._translated)
         crosses_lines = dialect in (*_POSIX, Dialect.GLOB) and "m" not in flags
-        implied = "s" if crosses_lines else "a" if dialect is Dialect.JAVASCRIPT else ""
+        implied = "s" * crosses_lines
         self._flags = regex.VERSION0 | sum(value for letter, value in _FLAGS.items() if letter in flags + implied)
         self._quick = self._compile(self._flags)
         self._explosive = False

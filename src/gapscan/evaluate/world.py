@@ -59,6 +59,7 @@ class World:
     changed: tuple[str, ...] | None = None  # what git shows as staged or modified, from the root; None if not known
     all_executable: bool = False  # to ask again with the run bit repaired
     resolver: Resolver | None = None
+    each_branch_once: bool = False  # enough to see what a script can start; the outcomes are then only a sample
     open_environment: bool = False  # as in CI: a variable that nothing set is unknown, not empty
 
 

@@ -91,7 +91,10 @@ def files_under(machine: Machine, folder: str) -> list[str] | None:
 
 def names_in(machine: Machine, folder: str) -> list[str] | None:
     paths = files_under(machine, folder)
-    return None if paths is None else sorted({path.partition("/")[0] for path in paths})
+    if paths is None:
+        return None
+    made = [path[len(folder) + 1 :] for path in _overlaid(machine, folder) if path[:-1] not in machine.removed]
+    return sorted({path.partition("/")[0] for path in (*paths, *(path for path in made if path.endswith("/")))})
 
 
 def name_matches(pattern: str, name: str, flags: str = "") -> bool:

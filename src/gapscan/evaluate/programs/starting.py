@@ -13,6 +13,7 @@ from gapscan.evaluate.world import Process, Program, Status
 from gapscan.repo import name_of
 
 NOT_EXECUTABLE, NOT_FOUND = 126, 127
+NOTIFIERS = ("afplay", "aplay", "paplay", "say", "notify-send", "terminal-notifier", "osascript")
 
 # Modules under gapscan.evaluate, imported when first needed. Each has a table, PROGRAMS, or the function named here.
 _INTERPRETERS = {
@@ -32,7 +33,7 @@ _MODELS = {
     "programs.launchers": "env timeout nice nohup time xargs which "
     "uv poetry pipenv npx bunx pnpm yarn bun tsx ts-node deno",
     "programs.system": "true false sleep logger sync printenv date uname whoami hostname id nproc tput "
-    "md5sum sha1sum sha256sum shasum cksum",
+    "md5sum sha1sum sha256sum shasum cksum " + " ".join(NOTIFIERS),
 }
 _MODULE_OF = {name: module for module, names in _MODELS.items() for name in names.split()}
 _VERSIONED = re.compile(r"(python)[\d.]*|(node)js")
@@ -68,7 +69,7 @@ def unmodelled(machine: Machine, process: Process) -> Status:
 
 def is_everywhere(name: str) -> bool:
     """Whether a command is taken to be installed."""
-    return name in _EVERYWHERE or (name in _MODULE_OF and name not in _OPTIONAL)
+    return name in _EVERYWHERE or (name in _MODULE_OF and name not in _OPTIONAL and name not in NOTIFIERS)
 
 
 def cannot_open(machine: Machine, process: Process, path: str, status: int = NOT_FOUND) -> Status:
