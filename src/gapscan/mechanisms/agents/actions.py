@@ -16,7 +16,7 @@ class Act(StrEnum):
     READ = "read"
     EDIT = "edit"  # changing part of a file
     WRITE = "write"  # creating a file, or replacing all of it
-    OTHER = "other"  # finishing a turn, or calling a tool that no witness stands for
+    OTHER = "other"  # finishing a turn, or calling the tool that `subject` names
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class Action:
         return self.act in (Act.EDIT, Act.WRITE)
 
     def __str__(self) -> str:
-        told = self.subject if self.act is Act.COMMAND else f"{self.act} {self.subject}"
+        told = self.subject if self.act in (Act.COMMAND, Act.OTHER) else f"{self.act} {self.subject}"
         return shown(f"{told} (on {self.branch})" if self.branch else told)
 
 

@@ -68,6 +68,8 @@ class Controls:
             complete = no(f"`{passed[0]}` gets through{more}")
         elif unstopped:
             complete = no(f"nothing stops {' or '.join(unstopped)}, which the rule is also given to")
+        elif isinstance(door.gate, HookGate) and door.gate.program.is_lost_after_cd:
+            complete = no("its script is named by a relative path, which finds nothing once the agent has run `cd`")
         elif len(stopped) < len(effects):
             complete = unknown(f"`{next(form for form in effects if form not in stopped)}` could not be followed")
         else:
@@ -99,7 +101,7 @@ def _questions(found: Link) -> tuple[Answer, Answer]:
     if response.faults:
         fault = response.faults[0]
         return no(fault.message, fault.at), no("it never sees the violation", fault.at)
-    if found.violation:
+    if found.action.subject:
         read = yes(f"{title} asks it about `{found.action}`", first)
     else:
         read = yes("it objects in the rule's own words" if response.message else first.note, last)

@@ -15,7 +15,7 @@ from gapscan.mechanisms.agents.replies import decision
 from gapscan.mechanisms.agents.responses import Effect, Fault
 from gapscan.mechanisms.agents.scripts import working_folder
 from gapscan.mechanisms.runs import Entry, Trigger
-from gapscan.model import ControlKind, Stage, no, yes
+from gapscan.model import Answer, ControlKind, Stage, no, yes
 from gapscan.repo import is_foreign, suffix_of
 
 MOST_LANGUAGES = 3
@@ -107,10 +107,19 @@ class Entries:
             automatic=self.qualities.automatic(gate),
             fails_closed=self.qualities.fails_closed(gate),
             keeps_rewrites=True,
-            exemption=no(f"it runs only {hook.event.only}", hook.at) if hook.event.only else None,
+            exemption=_exemption(gate),
             agents=(hook.profile.name,),
             fix=faults[0].fix if faults else _fix(gate),
         )
+
+
+def _exemption(gate: HookGate) -> Answer | None:
+    hook = gate.hook
+    if hook.event.only:
+        return no(f"it runs only {hook.event.only}", hook.at)
+    if "stop_hook_active" in gate.program.code:
+        return no("it looks at `stop_hook_active`, which lets a second attempt to stop through", hook.at)
+    return None
 
 
 def _fix(gate: HookGate) -> str:

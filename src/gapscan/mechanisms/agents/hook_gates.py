@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
 from gapscan.evaluate import run_shell
+from gapscan.evaluate.values import is_known
 from gapscan.evaluate.world import Outcome
 from gapscan.knowledge import Table
 from gapscan.mechanisms.agents import matchers
@@ -14,7 +16,7 @@ from gapscan.mechanisms.agents.actions import Act, Action, any_action, harmless
 from gapscan.mechanisms.agents.events import Handover, as_json, handover
 from gapscan.mechanisms.agents.gates import Gate
 from gapscan.mechanisms.agents.hooks import Hook
-from gapscan.mechanisms.agents.permissions.claude_rules import ToolRule
+from gapscan.mechanisms.agents.permissions.claude_rules import rules_in
 from gapscan.mechanisms.agents.profiles import Moment
 from gapscan.mechanisms.agents.repairs import Repair, Repairs
 from gapscan.mechanisms.agents.replies import merged, response_to
@@ -25,7 +27,7 @@ from gapscan.model import ControlKind, Guard, Stage
 from gapscan.repo import Repo
 
 MANY_PATHS = 48
-PATIENCE = 8  # evaluations that run into a limit, after which a hook is not followed again
+PATIENCE = 5  # evaluations that run into a limit, after which a hook is not followed again
 LONGEST_EXPLORED = 12_000  # characters of code; a larger parser of commands gets lost on an unknown one
 
 _JUDGES = {"model": "a model", "remote": "a server outside the repo", "plugin": "a plugin that gapscan does not follow"}
@@ -45,6 +47,7 @@ class HookGate(Gate):
         self.hook, self.repo, self.source = hook, repo, hook.source
         self._outcomes: dict[str, tuple[Outcome, ...]] = {}
         self.patience = PATIENCE
+        self._limits_met: Counter[tuple[bool, bool]] = Counter()
         self._responses: dict[tuple[Action, bool], Response] = {}
 
     @cached_property
@@ -76,7 +79,9 @@ class HookGate(Gate):
         return (*self.never_runs, *self.program.faults)
 
     def faults(self) -> Iterator[Fault]:
-        yield from self.wiring_faults
+        yield from self.source.faults
+        is_guard = self.hook.event.moment is not Moment.OTHER
+        yield from (replace(fault, matters=is_guard) for fault in (*self.hook.faults, *self.program.faults))
 
     def guards(self) -> Iterator[Guard]:
         hook = self.hook
@@ -88,14 +93,16 @@ class HookGate(Gate):
 
     def outcomes(self, given: Handover) -> tuple[Outcome, ...]:
         key = repr(replace(given, resolver=None)) + str(given.resolver and given.resolver.__name__)
-        if key not in self._outcomes and self.patience <= 0:
+        # A hook that runs checks on a commit may be hard to follow there, and plain for every other command.
+        sort = ("git commit" in given.stdin, is_known(given.stdin))
+        if key not in self._outcomes and self._limits_met[sort] >= self.patience:
             return (Outcome(None, guesses=(replace(self.hook.at, note="it takes too long to follow"),)),)
         if key not in self._outcomes:
             world, at = given.world(self.repo), self.hook.at
             self._outcomes[key] = run_shell(
                 world, given.command, at=at, stdin=given.stdin, env=given.env, cwd=given.cwd
             )
-            self.patience -= _ran_into_a_limit(self._outcomes[key])
+            self._limits_met[sort] += _ran_into_a_limit(self._outcomes[key])
         return self._outcomes[key]
 
     def respond(self, given: Handover) -> Response:
@@ -142,7 +149,8 @@ class HookGate(Gate):
         return self._responses[action, True]
 
     def _as_wired(self, action: Action) -> Response:
-        given = None if self.never_runs else self.handover(action)
+        is_never_found = any(fault.cause == "unset-variable" for fault in self.program.faults)
+        given = None if self.never_runs or is_never_found else self.handover(action)
         if given is None:
             return ALLOWED
         response = self._in_any_form(action, given)
@@ -214,9 +222,9 @@ class HookGate(Gate):
             return False
         if not hook.has_dead_matcher:
             return bool(self._wrong_matcher(action))
-        rules = [
-            rule for piece in re.split(r"(?<=\))[|,]", matcher) if (rule := ToolRule.parse(piece)) and rule.pattern
-        ]
+        rules = [rule for rule in rules_in(matcher) if rule.pattern]
+        if action.act is Act.OTHER:
+            return action.subject.startswith(f"{matcher}__")
         if rules:
             return any(rule.selects(action) for rule in rules)
         if quoted := re.search(r'matches "(.+)"', matcher):

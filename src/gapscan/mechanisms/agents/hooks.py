@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from gapscan.evaluate.values import is_known
 from gapscan.knowledge import Table
 from gapscan.mechanisms.agents import matchers
 from gapscan.mechanisms.agents.actions import Act, Action
-from gapscan.mechanisms.agents.permissions.claude_rules import ToolRule
+from gapscan.mechanisms.agents.permissions.claude_rules import ToolRule, rules_in
 from gapscan.mechanisms.agents.profiles import Event, Moment, Profile, habits, profiles
 from gapscan.mechanisms.agents.responses import Fault
 from gapscan.mechanisms.agents.sources import Source, dig
@@ -59,14 +60,13 @@ class Hook:
     def call_for(self, action: Action) -> Table | None:
         """The tool call by which the action reaches its event, whatever the matcher says."""
         if action.act is Act.OTHER:
-            return {"tool": self.matcher.text if self.event.calls else "", "payload": self._other_payload()}
+            tool = action.subject.partition("(")[0] if is_known(action.subject) else ""
+            tool = tool or self.matcher.text.partition("|")[0]
+            return {"tool": tool, "payload": {"tool_name": tool, "tool_input": {}} if self.event.calls else {}}
         return next((call for call in self.event.calls if call["action"] == action.act), None)
 
-    def _other_payload(self) -> Table:
-        return {"tool_name": self.matcher.text.partition("|")[0], "tool_input": {}} if self.event.calls else {}
-
     def is_matched(self, action: Action, call: Table) -> bool:
-        if action.act is Act.OTHER:
+        if action.act is Act.OTHER and not (action.subject and is_known(action.subject)):
             return True
         if self.event.matcher == "command":
             return matchers.matches(self.matcher.text, "search", action.subject)
@@ -77,8 +77,9 @@ class Hook:
         return [call["tool"], *call.get("aliases", ()), *borrowed]
 
     def meets_condition(self, action: Action) -> bool:
-        rule = ToolRule.parse(self.condition.text)
-        return not self.condition or (rule is not None and rule.selects(action))
+        """As it was meant, where it is written in a form that is itself a fault."""
+        rules = rules_in(self.condition.text) or [ToolRule("Bash", self.condition.text)]
+        return not self.condition or action.act is Act.OTHER or any(rule.selects(action) for rule in rules)
 
     def acts(self) -> list[Act]:
         """The actions that set it off, or would if its matcher were spelled right."""
@@ -213,13 +214,24 @@ def _check_reach(hook: Hook) -> None:
     event, title, matcher = hook.event, hook.profile.title, hook.matcher.text
     tools = [name for call in event.calls for name in (call["tool"], *call.get("aliases", ()))]
     known = [*tools, *hook.options.get("other_tools", ())]
-    if tools and event.matcher != "command" and matchers.names_no_tool(matcher, event.matcher, known):
+    if event.matcher == "command" and matcher in (*tools, "Bash"):
+        hook.has_dead_matcher = True
+        at = hook.matcher.evidence(f"{event.name} tests its matcher on the command, not on the tool's name")
+        hook.faults.append(Fault("matcher", at, matcher, "Remove the matcher."))
+    elif tools and event.matcher != "command" and matchers.names_no_tool(matcher, event.matcher, known):
         hook.has_dead_matcher = True
         at = hook.matcher.evidence(f"the matcher `{matcher}` names no tool of {title}, so the hook never fires")
         hook.faults.append(Fault("matcher", at, matcher, _matcher_fix(hook)))
     if hook.condition and not event.calls:
         at = hook.condition.evidence(f"a hook with `if` never runs on {event.name}, which has no tool call")
         hook.faults.append(Fault("condition", at, hook.condition.text, "Remove `if`."))
+    elif hook.condition and len(rules_in(hook.condition.text)) != 1:
+        at = hook.condition.evidence(
+            "`if` takes exactly one permission rule, such as `Bash(git push *)`, so this is never met"
+        )
+        hook.faults.append(
+            Fault("condition", at, hook.condition.text, "Give each `Tool(pattern)` a handler of its own.")
+        )
     timeout = hook.handler["timeout"].number
     if hook.options.get("milliseconds") and timeout is not None and timeout <= SHORTEST_MILLISECONDS:
         at = hook.handler["timeout"].evidence(f"{title} counts `timeout` in milliseconds, so the hook is cut off")

@@ -18,6 +18,7 @@ from gapscan.model import Basis, Force, Rule
 from gapscan.repo import name_of, suffix_of
 
 MOST_MESSAGE = 300
+LEAST_OF_MESSAGE = 0.15
 
 _NAME = re.compile(r"(?<=`)[^`]{6,60}?(?=(?:\(.*?)?`)")  # a code span, without the arguments of a call
 _QUOTED = re.compile(r"\"[^\"\n]{12,400}\"|'[^'\n]{12,400}'|`[^`]{12,400}`")
@@ -86,9 +87,13 @@ class Inference:
 
     def links(self, rule: Rule, answered: set[Gate]) -> Iterator[Link]:
         words = telling_words(rule.words)
-        for objections in self.hooks:
+        for objections in self.hooks if rule.file.loaded else ():
             gate = objections.gate
-            if gate in answered or words.isdisjoint(objections.words) or not gate.source.governs(rule):
+            if (
+                gate in answered
+                or (words.isdisjoint(objections.words) and not _names_script(rule, objections))
+                or not gate.source.governs(rule)
+            ):
                 continue
             if _was_asked(rule, gate) or not self._says_it(rule, objections, objections.sentences):
                 continue
@@ -105,6 +110,9 @@ class Inference:
         if is_guard and rule.force is not Force.BAN and not _names_script(rule, objections):
             return False
         message = response.message[:MOST_MESSAGE]
+        said = telling_words(message)
+        if len(said & telling_words(rule.words)) < len(said) * LEAST_OF_MESSAGE and not _names_script(rule, objections):
+            return False  # a message about many things touches many rules
         return self._says_it(rule, objections, [message], strictly=response.effect.stops or not rule.file.standing)
 
     def _says_it(self, rule: Rule, objections: Objections, messages: list[str], *, strictly: bool = False) -> bool:
@@ -112,13 +120,17 @@ class Inference:
         words, said = telling_words(rule.words), " ".join(messages)
         shared = words & telling_words(said)
         if _names_script(rule, objections):
-            return bool(shared)
-        if len(shared) < 2 or (strictly and not rule.checkable):
+            return bool(cue("enforces").search(rule.words))
+        if not shared or (strictly and not rule.checkable):
             return False
         rare, share = self._rare(shared), len(shared) / len(words)
+        if rare == words and rule.file.standing and (len(words) > 1 or words <= objections.name_words):
+            return True
+        if len(shared) < 2:
+            return False
         names = [name for name in map(str.strip, _NAME.findall(rule.words)) if name in said]
-        is_its_subject = bool(rare & objections.name_words)
-        if names and (is_its_subject or len(rare - all_words(" ".join(names))) >= 2):
+        is_its_subject = bool(rare & objections.name_words) and (rule.file.standing or share >= 0.6)
+        if names and rule.file.standing and (is_its_subject or len(rare - all_words(" ".join(names))) >= 2):
             return rule.checkable or is_its_subject
         if is_its_subject:
             return share >= (0.5 if strictly or not rule.checkable else 0.25)

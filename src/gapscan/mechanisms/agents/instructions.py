@@ -34,8 +34,9 @@ class Unloaded:
             spec = profile.section("instructions")
             if "file" in spec:
                 yield from self._miscased(profile, spec)
-                yield from self._not_given(profile, spec)
+                yield from self._shadowed(profile, spec)
             checks = {
+                "other_names": self._not_looked_for,
                 "import_hops": self._imports,
                 "excludes": self._excluded,
                 "most_bytes": self._cut_off,
@@ -55,29 +56,36 @@ class Unloaded:
                 message = f"{profile.title} looks for {name}, so where file names are case-sensitive it misses {path}."
                 yield _finding("file-name", path, 1, path, message, f"Rename it to {name}.")
 
-    def _not_given(self, profile: Profile, spec: Table) -> Iterator[Finding]:
-        """AGENTS.md, for an agent that the repo is used with and that reads another file in its place."""
+    def _shadowed(self, profile: Profile, spec: Table) -> Iterator[Finding]:
+        """AGENTS.md, where the agent loads another file in its place."""
         for path in self._own("AGENTS.md"):
             file = self.files[path]
-            rules = self.rules[file.path]
-            if profile.name in file.agents or not rules or not profile.is_used_in(self.repo):
+            rules, own = self.rules[file.path], join(folder_of(path), spec.get("overridden_by") or spec["file"])
+            if profile.name in file.agents or not rules or not self.repo.is_file(own) or self._repeats(own, rules):
                 continue
-            own = join(folder_of(path), spec.get("overridden_by") or spec["file"])
-            if self.repo.is_file(own) and not self._repeats(own, rules):
-                lines = (self.repo.text(own) or "").splitlines()
-                line = next((number for number, text in enumerate(lines, 1) if "AGENTS.md" in text), 0)
-                if line or not folder_of(path):
-                    message = f"{profile.title} loads {own} in place of {path}" + (
-                        "; a mention loads nothing." if line else "."
-                    )
-                    fix = f"Add the line `@AGENTS.md` to {own}." if "import_hops" in spec else "Merge the two files."
-                    yield _finding("shadowed", own, line or 1, path, message, fix)
-            elif path == "AGENTS.md" and "other_names" in spec and not self.repo.is_file(own):
-                place = spec["other_names"]
-                fix = f"List AGENTS.md under `{place['key']}` in {place['file']}."
-                yield _finding(
-                    "not-read", path, 1, path, f"The repo sets up {profile.title}, which does not read {path}.", fix
+            lines = (self.repo.text(own) or "").splitlines()
+            line = next((number for number, text in enumerate(lines, 1) if "AGENTS.md" in text), 0)
+            if line or not folder_of(path):
+                message = (
+                    f"{profile.title} loads {own} in place of {path}{'; a mention loads nothing' if line else ''}."
                 )
+                fix = f"Add the line `@AGENTS.md` to {own}." if "import_hops" in spec else "Merge the two files."
+                yield _finding("shadowed", own, line or 1, path, message, fix)
+
+    def _not_looked_for(self, profile: Profile, spec: Table) -> Iterator[Finding]:
+        """The repo has settings for the agent, and its only instructions are under another agent's name."""
+        place = spec["other_names"]
+        if not self.repo.is_file(place["file"]) or any(
+            profile.name in file.agents and file.standing for file in self.files.values()
+        ):
+            return
+        for path in [
+            path for path in ("AGENTS.md", "CLAUDE.md") if path in self.files and self.rules[self.files[path].path]
+        ][:1]:
+            message = f"The repo sets up {profile.title}, which does not read {path}."
+            yield _finding(
+                "not-read", path, 1, path, message, f"List {path} under `{place['key']}` in {place['file']}."
+            )
 
     def _repeats(self, path: str, rules: list[Rule]) -> bool:
         text = self.repo.text(path) or ""

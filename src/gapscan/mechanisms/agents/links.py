@@ -2,17 +2,20 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from gapscan.mechanisms.agents.actions import Act, Action, actions_for, harmless, twins_of
 from gapscan.mechanisms.agents.aims import names_the_action, quoted_words, telling_words
 from gapscan.mechanisms.agents.gates import Gate
 from gapscan.mechanisms.agents.hook_gates import HookGate
-from gapscan.mechanisms.agents.profiles import Moment
+from gapscan.mechanisms.agents.profiles import Moment, cue
 from gapscan.mechanisms.agents.responses import Effect, Response
-from gapscan.model import Basis, Rule, Violation, WitnessKind
+from gapscan.model import Basis, Force, Rule, Violation, WitnessKind
 from gapscan.repo import Repo, name_of
 
 _ABOUT_CONTENT = (WitnessKind.CODE, WitnessKind.COMMIT)
+_FETCHING = re.compile("fetch|brows|visit|scrap", re.IGNORECASE)
+_HOST = re.compile(r"(?<![\w.-])(?:[a-z0-9-]++\.)+(?:com|org|net|io|dev|ai|co|app|internal)\b")
 _READS_CONTENT = re.compile(r"content|new_str|file_text|patch", re.IGNORECASE)
 
 
@@ -41,6 +44,26 @@ def link(gate: Gate, rule: Rule, violation: Violation, repo: Repo) -> Link | Non
             best = min(found, key=lambda one: one.response.effect.weakness)
             return replace(best, basis=Basis.INFERRED) if best.response.effect is Effect.UNKNOWN else best
     return None
+
+
+def tool_links(gate: Gate, rule: Rule) -> list[Link]:
+    """For a rule that bans one of the agent's other tools by name, or fetching from a host."""
+    if isinstance(gate, HookGate) and not (
+        gate.hook.event.moment is Moment.BEFORE and gate.hook.matcher.text.strip(".*")
+    ):
+        return []
+    found = []
+    for action in _tools_banned(rule.words) if rule.force is Force.BAN else ():
+        response = gate.ask(action) if gate.ask(action).effect.stops else gate.ask_repaired(action)
+        found += [Link(gate, action, response)] if response.effect.stops and not response.crashed else []
+    return found
+
+
+@lru_cache(maxsize=16)
+def _tools_banned(words: str) -> list[Action]:
+    hosts = _HOST.findall(words) if _FETCHING.search(words) else []
+    names = [f"WebFetch(domain:{host})" for host in hosts] or cue("tool_names").findall(words)
+    return [Action(Act.OTHER, name) for name in names]
 
 
 def _is_worth_asking(gate: Gate, rule: Rule, violation: Violation, action: Action) -> bool:

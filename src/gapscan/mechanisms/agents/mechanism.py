@@ -11,7 +11,7 @@ from gapscan.mechanisms.agents.gates import Gate
 from gapscan.mechanisms.agents.grants import broad_grants
 from gapscan.mechanisms.agents.inference import Inference, forbids_all_edits
 from gapscan.mechanisms.agents.instructions import Unloaded
-from gapscan.mechanisms.agents.links import Link, link
+from gapscan.mechanisms.agents.links import Link, link, tool_links
 from gapscan.mechanisms.agents.responses import Fault
 from gapscan.mechanisms.agents.setup import Setup, read_setup
 from gapscan.mechanisms.base import Mechanism, Survey
@@ -72,6 +72,7 @@ class AgentGuards(Mechanism):
         """One for each of the rule's violations that the gate is aimed at, strongest first."""
         violations = rule.violations or ((_ANY_EDIT,) if gate.source.within and forbids_all_edits(rule) else ())
         links = [one for violation in violations if (one := link(gate, rule, violation, self.repo))]
+        links += tool_links(gate, rule)
         if gate.source.is_borrowed:  # its faults are told under the agent that it was written for
             links = [one for one in links if one.response.effect.stops]
         return sorted(links, key=lambda one: (bool(one.response.faults), one.response.effect.weakness))

@@ -96,6 +96,8 @@ class Qualities:
         message, at = found.response.message, found.response.evidence[-1]
         if not message:
             return no("its refusal gives no reason", at)
+        if not found.response.is_heard:
+            return no("its reason goes to standard output, which the agent is not shown", at)
         advice = cue("negated").sub(" ", message.replace(found.action.subject, " "))
         if cue("right_way").search(advice) or "instead" in message:
             return yes("its message names the right way", at)

@@ -142,7 +142,8 @@ def response_to(hook: Hook, outcome: Outcome) -> Response:
         effect = Effect.NOTICED
     elif effect is Effect.UNKNOWN and _why_not_waited_for(hook):
         effect = Effect.NOTICED if message else Effect.ALLOWED
-    return Response(effect, evidence, message, flaw=flaw, unset=outcome.unset, crashed=outcome.crash is not None)
+    is_unheard = hook.options.get("reason_on_stderr") and outcome.status == 2 and not outcome.stderr.strip()
+    return Response(effect, evidence, message, (), flaw, outcome.unset, outcome.crash is not None, not is_unheard)
 
 
 def _why_not_waited_for(hook: Hook) -> Fault | None:

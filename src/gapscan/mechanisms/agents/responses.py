@@ -33,13 +33,14 @@ class Fault:
     subject: str
     fix: str
     certain: bool = True  # false where it may be so on purpose: it then explains a verdict, and is no finding
+    matters: bool = True  # false where nothing is left unguarded, so that it need not fail a build
 
     @property
     def message(self) -> str:
         return self.at.note
 
-    def finding(self, basis: Basis = Basis.TRACED) -> Finding:
-        message = f"{self.message}."
+    def finding(self) -> Finding:
+        message, basis = f"{self.message}.", Basis.TRACED if self.matters else Basis.INFERRED
         return Finding(f"dead-guard/{self.cause}", self.at.path, self.at.line, self.subject, message, self.fix, basis)
 
 
@@ -52,6 +53,7 @@ class Response:
     flaw: Fault | None = None  # why a refusal that was plainly meant does not block
     unset: frozenset[str] = frozenset()  # variables that a script read and found empty
     crashed: bool = False
+    is_heard: bool = True  # false where the agent is refused and not shown the message
 
 
 ALLOWED = Response(Effect.ALLOWED)

@@ -42,6 +42,7 @@ class Program:
     code: str = ""  # the command line and those files, without comments
     faults: tuple[Fault, ...] = ()
     authors_path: str = ""  # an absolute path that exists only on its author's machine
+    is_lost_after_cd: bool = False
 
 
 def is_test_file(path: str) -> bool:
@@ -120,7 +121,13 @@ def _located(hook: Hook, repo: Repo, command: str, expanded: str) -> Program:
     if path.startswith("/"):
         return _on_authors_machine(hook, repo, command, word, is_direct)
     if repo.is_file(path):
-        return Program(command, command, faults=_run_bit(repo, path, is_direct))
+        # Python exits 2 when its script is missing, which happens to refuse.
+        is_lost = (
+            hook.options.get("runs_in_current_folder", False)
+            and word[0] != "/"
+            and (is_direct or suffix_of(path) != ".py")
+        )
+        return Program(command, command, faults=_run_bit(repo, path, is_direct), is_lost_after_cd=is_lost)
     if _may_appear_later(repo, path):
         return Program(command, command)
     namesakes = repo.named(name_of(path))

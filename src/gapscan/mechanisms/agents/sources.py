@@ -14,6 +14,7 @@ from gapscan.repo.toml_lines import parse_toml
 from gapscan.repo.yaml_lines import parse_yaml
 
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_OTHER_KEY = re.compile(r"^(?!hooks:|[\w-]*[tT]ools:)[^\s-].*+(?:\n(?:[ \t-].*+|(?=\n)))*+", re.MULTILINE)
 _SHAPES = {"mapping": dict, "list": list, "boolean": bool}
 
 
@@ -59,10 +60,14 @@ def setting(repo: Repo, place: Table) -> Node:
 
 
 def front_matter(repo: Repo, path: str) -> Node:
+    """Its hooks and tool lists. The other keys are left blank, since a description is often not valid YAML."""
     text = repo.text(path) or ""
     header, closer, _ = text.removeprefix("---\n").partition("\n---")
+    kept = (
+        _OTHER_KEY.sub(lambda entry: "\n" * entry[0].count("\n"), header) if text.startswith("---\n") and closer else ""
+    )
     try:
-        return parse_yaml(header, path, 2) if text.startswith("---\n") and closer else Node(path, 1)
+        return parse_yaml(kept, path, 2) if kept.strip() else Node(path, 1)
     except ParseError:
         return Node(path, 1)
 
@@ -100,8 +105,13 @@ def _load(repo: Repo, profile: Profile, spec: Table, path: str, folder: str) -> 
     source = Source(profile, spec, Node(path, 1), folder, env=dict(spec.get("env", {})))
     if "governs" in spec:
         source.within = (path if spec["governs"] == "file" else folder_of(path),)
-    elif folder:
+    elif folder and any(repo.is_file(join(folder, name)) for name in _instruction_names(profile)):
         source.within = (folder,)
+    elif folder:
+        at = Evidence(path, 1, f"{profile.title} reads this file only when it is started in {folder}/")
+        source.faults.append(
+            Fault("unread-file", at, path, f"Move it to {path.removeprefix(folder)[1:]}.", certain=False)
+        )
     if "move_to" in spec:
         note = f"{profile.title} never reads {'hooks or ' if spec.get('hooks') else ''}permissions from {path}"
         source.faults.append(Fault("unread-file", Evidence(path, 1, note), path, f"Move them to {spec['move_to']}."))
@@ -110,6 +120,12 @@ def _load(repo: Repo, profile: Profile, spec: Table, path: str, folder: str) -> 
     _parse(repo, source)
     _check_values(source)
     return source
+
+
+def _instruction_names(profile: Profile) -> list[str]:
+    """Files that show that the agent is meant to be started in their folder."""
+    spec = profile.section("instructions")
+    return [spec[key] for key in ("file", "falls_back_to") if key in spec]
 
 
 def _check_listed(repo: Repo, source: Source, place: Table) -> None:

@@ -72,9 +72,19 @@ def _permits(source: Source, entries: list[Node], decision: str) -> Iterator[Per
             continue
         later = [one for one in rules[index + 1 :] if one and rule and one.tool == rule.tool and one.pattern[:1] == "!"]
         meant, fault = _meaning(entry, rule)
-        if fault and all(one in rules or replace(one, tool="Read") in rules for one in meant):
-            fault = replace(fault, certain=False)  # another entry does its job
+        if rule and fault and not fault.certain:
+            yield _permit(source, entry, decision, [rule], later, None)  # it may be meant just as it is written
+        elif fault and all(_is_covered(one, rules) for one in meant):
+            fault = replace(fault, certain=False)
         yield _permit(source, entry, decision, meant, later, fault)
+
+
+def _is_covered(meant: ToolRule, rules: list[ToolRule | None]) -> bool:
+    """Whether another entry does the job of one that is ignored."""
+    example = meant.pattern.replace("**", "any/any").replace("*", "any").removeprefix("./").removeprefix("/")
+    action = Action(Act.READ if meant.tool == "Read" else Act.EDIT, example)
+    is_path = meant.tool in ("Read", "Edit")
+    return meant in rules or (is_path and any(rule.covers(action, "deny") for rule in rules if rule))
 
 
 def _permit(
@@ -115,6 +125,13 @@ def _meaning(entry: Node, rule: ToolRule | None) -> tuple[list[ToolRule], Fault 
     if rule.tool == "Bash" and re.search(r"^[^:]+:\*.|^\S+:-", rule.pattern):
         spaced = ToolRule("Bash", rule.pattern.replace(":", " ", 1))
         return ignored("`:` is a wildcard only at the very end", spaced, certain=False)
+    if rule.tool == "Bash" and re.search(r"\w\.\*\S|\\s", rule.pattern):
+        starred = ToolRule("Bash", re.sub(r"\\s[+*]?", " ", rule.pattern).replace(".*", "*") + "*")
+        return ignored("a pattern is no regular expression", starred, certain=False)
+    if rule.tool in ("Read", "Edit") and re.match("/(?:Users|home|etc|root)/", rule.pattern):
+        return ignored(
+            "one leading slash means the project's root", ToolRule(rule.tool, f"/{rule.pattern}"), certain=False
+        )
     if rule.tool in ("Read", "Edit") and len(choices := globs.expand_braces(rule.pattern)) > 1:
         return ignored(
             "paths follow gitignore, which has no `{a,b}`",

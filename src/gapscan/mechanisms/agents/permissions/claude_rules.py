@@ -43,6 +43,8 @@ class ToolRule:
 
     def covers(self, action: Action, decision: str, folder: str = "") -> bool:
         """As an entry under `deny`, `ask` or `allow`, in the settings of this folder."""
+        if action.act is Act.OTHER:
+            return self._covers_call(ToolRule.parse(action.subject))
         if not self.pattern:
             is_edit = self.tool == "Edit" and action.changes_a_file
             return is_edit or wildcard_matches(self.tool, TOOL_OF.get(action.act, ""))
@@ -56,12 +58,24 @@ class ToolRule:
             if is_change == (self.tool == "Edit") or (is_change and decision == "deny")
         )
 
+    def _covers_call(self, call: "ToolRule | None") -> bool:
+        """`call` names a tool, or is `WebFetch(domain:HOST)`."""
+        if call is None or not (wildcard_matches(self.tool, call.tool) or call.tool.startswith(f"{self.tool}__")):
+            return False
+        return not self.pattern or wildcard_matches(self.pattern, call.pattern)
+
     def _covers_line(self, line: str, decision: str) -> bool:
         if not self.pattern:
             return True
         if decision == "allow":
             return all(command_matches(self.pattern, part.text) for part in parts_of(line))
         return any(command_matches(self.pattern, form) for form in _forms(line, decision == "deny"))
+
+
+def rules_in(text: str) -> list[ToolRule]:
+    """The rules of a text that may join several with `|`, `||` or a comma."""
+    pieces = re.split(r"(?<=\))\s*+(?:\|\|?|,|or\b)\s*+(?=[A-Z]\w++\()", text)
+    return [rule for piece in pieces if (rule := ToolRule.parse(piece))]
 
 
 def command_matches(pattern: str, command: str) -> bool:

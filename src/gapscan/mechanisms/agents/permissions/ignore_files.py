@@ -2,7 +2,7 @@
 
 from gapscan.mechanisms.agents.actions import Action
 from gapscan.mechanisms.agents.permissions.lists import Permit, PermitList
-from gapscan.mechanisms.agents.profiles import Profile
+from gapscan.mechanisms.agents.profiles import Profile, cue
 from gapscan.mechanisms.agents.responses import Effect, Fault
 from gapscan.mechanisms.agents.sources import Source
 from gapscan.model import ControlKind, Evidence
@@ -17,8 +17,9 @@ def read_ignore_file(repo: Repo, profile: Profile, mentions: str) -> PermitList 
         return None
     source = Source(profile, spec, Node(path, 1))
     if "instead" in spec:
+        hides_secrets = bool(cue("secret_path").search(repo.text(path) or ""))
         at = Evidence(path, 1, f"{profile.title} never reads {path}")
-        source.faults.append(Fault("unread-file", at, path, f"Use {spec['instead']}."))
+        source.faults.append(Fault("unread-file", at, path, f"Use {spec['instead']}.", matters=hides_secrets))
     lines = [line.strip() for line in (repo.text(path, vital=True) or "").splitlines()]
     permits = [
         _permit(Evidence(path, number, f"ignores `{line}`"), line, effect, spec.get(key, []))
