@@ -1,8 +1,12 @@
+import re
+
 import pytest
-from samples import COSTUME, DOOR, SETTINGS, SIGN, TESTS_IN_CI, denying
+from samples import COSTUME, DOOR, PROJECT, SETTINGS, SIGN, TESTS_IN_CI, denying
 
 import gapscan
+from gapscan.audit.contract import read_contract
 from gapscan.model import GapscanError
+from gapscan.repo.toml_lines import parse_toml
 
 ACCEPT = '[[accept]]\nrule = "helm uninstall"\nreason = "No cluster access here."\n'
 WORKFLOW = ".github/workflows/ci.yml"
@@ -158,3 +162,9 @@ def test_managed_settings_count_as_controls(under_policy, write):
 
 def test_an_instruction_file_that_cannot_be_read_fails_the_gate(scan):
     assert causes(scan({"CLAUDE.md": b"x" * 5_000_000})) == ["not-read"]
+
+
+def test_the_contract_and_the_policy_in_the_manual_are_valid():
+    contract, policy = re.findall(r"```toml\n(.*?)```", (PROJECT / "docs/contract.md").read_text(), re.DOTALL)
+    assert len(read_contract(parse_toml(contract, "gapscan.toml")).accept) == 2
+    assert len(read_contract(parse_toml(policy, "policy.toml"), is_policy=True).require) == 2

@@ -8,12 +8,14 @@ from gapscan.prose.witnesses.commands import other_spellings, program_of
 from gapscan.prose.witnesses.cues import matches, says
 from gapscan.prose.witnesses.places import Places
 from gapscan.prose.witnesses.sides import Sides
-from gapscan.prose.witnesses.wording import CODE_SPAN, Wording, literals
+from gapscan.prose.witnesses.wording import CODE_SPAN, Wording, literals, words
 from gapscan.repo import folder_of, globs, join
 
 _ACTS = (WitnessKind.COMMAND, WitnessKind.READ, WitnessKind.EDIT)
 _NUMBER = re.compile(r"(?<![\w.])\d{1,5}(?!\d|\.\d)")
 _PERCENT = re.compile(r"(\d{1,3})(?:\.\d+)? ?%")
+_PARTS = re.compile(r"[,;] | and | y ")
+_SPELLED = {"two": 2, "three": 3, "four": 4, "five": 5, "dos": 2, "tres": 3, "cuatro": 4, "cinco": 5}
 _PLACE = re.compile(r"(?:\b(?:in|under|inside|within|en|bajo|dentro de)(?: the)? |^\W*)`([^`]+)`", re.IGNORECASE)
 
 
@@ -38,9 +40,19 @@ def scope_of(rule: Rule, sides: Sides, places: Places) -> Scope:
     return Scope(real[: real.find(inner) + len(inner) - 1]) if inner in real else Scope(folder_of(real), (real,))
 
 
-def _limit(text: str) -> int | None:
-    numbers = _PERCENT.findall(text) or _NUMBER.findall(CODE_SPAN.sub("", text)) or _NUMBER.findall(text)
-    return int(numbers[0]) if numbers else None
+def _limit(topic: Table, wording: Wording) -> int | None:
+    """Of "100 columns, two-space indent", the number in the part that is about this topic."""
+    parts = [part for part in _PARTS.split(wording.text) if matches(topic["cues"], Wording(part, wording.spanish))]
+    for text in (*parts, wording.text):
+        spelled = [_SPELLED[word] for word in words(text) if word in _SPELLED]
+        if (
+            numbers := _PERCENT.findall(text)
+            or _NUMBER.findall(CODE_SPAN.sub("", text))
+            or _NUMBER.findall(text)
+            or spelled
+        ):
+            return int(numbers[0])
+    return None
 
 
 def topic_violation(name: str, topic: Table, scope: Scope, places: Places, sides: Sides | None = None) -> Violation:
@@ -49,7 +61,7 @@ def topic_violation(name: str, topic: Table, scope: Scope, places: Places, sides
     subjects: list[str] = topic.get("violations", [name])
     samples: list[str] = topic.get("samples", [""])
     branch = topic.get("branch", "")
-    limit = _limit(sides.whole.text) if sides and topic.get("limit") else None
+    limit = _limit(topic, sides.whole) if sides and topic.get("limit") else None
     names = tuple(literals(sides.banned.text or sides.whole.text)) if sides and topic.get("names") else ()
     path = ""
     if kind is WitnessKind.CODE or (kind is WitnessKind.COMMIT and "samples" in topic):

@@ -67,6 +67,8 @@ def _pieces(text: str, turns: list[re.Match[str]], side: bool | None) -> Iterato
     """The text cut at its turns. A piece is banned (True), wanted (False), or an aside (None)."""
     start = 0
     for turn in turns:
+        if turn.lastgroup == "reason" and not (side and start and text[start : turn.start()].count(" ") > 1):
+            continue
         yield side, text[start : turn.start()]
         start = turn.start()
         match turn.lastgroup:

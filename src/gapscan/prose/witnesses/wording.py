@@ -68,7 +68,7 @@ class Wording:
 
     @cached_property
     def _code(self) -> str:
-        return "\n".join(literals(self.folded))
+        return "\n".join(literals(self.text))
 
     def has(self, phrase: str) -> bool:
         """By the matching that docs/topics.md describes."""
@@ -89,5 +89,5 @@ def needs_exact(phrase: str) -> bool:
 def _prepared(phrase: str, spanish: bool) -> tuple[str, str]:
     parts = words(phrase)
     if needs_exact(phrase) or not parts:
-        return folded(phrase).strip("`") or phrase, ""
+        return (phrase.strip("`") if phrase[0] == "`" else folded(phrase)) or phrase, ""
     return "", f" {' '.join(stem(word, spanish) for word in parts)} "
