@@ -4,6 +4,7 @@ Each piece is evaluated by itself, with the commands that it starts stubbed out,
 many jobs reach it.
 """
 
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
@@ -18,6 +19,7 @@ from gapscan.mechanisms.runs import Entry
 from gapscan.model import ControlKind, Evidence
 from gapscan.repo import Repo, join
 
+_MOST_ON_A_LINE = 24  # a loop may start the same command on hundreds of files
 _REACHED = ("the command in question",)
 
 
@@ -63,6 +65,7 @@ class _Watcher:
     subject: Command | None = None
     ending: tuple[int, str] = (0, "")
     seen: dict[tuple[Evidence, tuple[str, ...], str], Command] = field(default_factory=dict)
+    counts: Counter[Evidence] = field(default_factory=Counter)
 
     def __call__(self, machine: Machine, process: Process) -> Program | None:
         argv = tuple(process.argv)
@@ -76,10 +79,16 @@ class _Watcher:
         is_inline = (name in plumbing.group("shells") and "-c" in argv) or name in plumbing.group("followed")
         if not is_inline and name not in plumbing.group("silent"):
             command = Command(argv, folder, at, dict(process.env), process.stdin.text)
-            self.seen.setdefault((at, argv, folder), command)
+            self._record(command)
         if is_inline or _reads_what_is_piped(name, process) or (name == "git" and _asks_git_where(argv)):
             return None
         return stub(None if plumbing.is_in("questions", (name, *argv[1:])) else 0)
+
+    def _record(self, command: Command) -> None:
+        key = (command.at, command.argv, command.folder)
+        if key not in self.seen and self.counts[command.at] < _MOST_ON_A_LINE:
+            self.counts[command.at] += 1
+            self.seen[key] = command
 
 
 def _reads_what_is_piped(name: str, process: Process) -> bool:
@@ -123,6 +132,7 @@ class Lister:
             files=entry.files,
             changed=entry.changed,
             all_executable=True,
+            each_branch_once=True,
             resolver=watcher,
             open_environment=entry.trigger.kind is ControlKind.CI,
         )

@@ -48,6 +48,10 @@ class Name:
         return next((kind for kind in self.kinds if words <= set(table()["kinds"][kind]) - {"e2e"}), "")
 
     @property
+    def only_does_chores(self) -> bool:
+        return self.is_among("others") and not (self.kinds or self.is_among("gates") or self.is_among("generators"))
+
+    @property
     def generates(self) -> bool:
         return self.is_among("generators") and set(self.kinds) <= {"types", "build"}
 

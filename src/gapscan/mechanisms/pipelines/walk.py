@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
+from gapscan.repo import name_of
+from gapscan.mechanisms.pipelines.naming import Name
 from gapscan.evaluate.values import HOLE, shown
 from gapscan.evaluate.world import Outcome
 from gapscan.mechanisms.base import Survey
@@ -14,12 +16,13 @@ from gapscan.mechanisms.pipelines.launchers import unwrapped
 from gapscan.mechanisms.pipelines.listing import Lister
 from gapscan.mechanisms.pipelines.steps import Command, Step, Task
 from gapscan.mechanisms.runs import Entry, Run, Trigger
-from gapscan.model import Answer, Evidence, no, unknown, yes
+from gapscan.model import Answer, ControlKind, Evidence, Stage, no, unknown, yes
 
 MOST_HOPS = 16
 MOST_RUNS_OF_AN_ENTRY = 2_000
 MOST_RUNS = 20_000
 _LONGEST_NOTE = 100
+_LONGEST_LATE_STEP = 600
 
 FailsIf = Callable[[int, str], Answer]
 
@@ -166,7 +169,11 @@ class _Walk:
         for task in tasks:
             for step in task.steps:
                 self.visit(self._place_of(place, run, task, step))
-        if script and (argv := scripts.argv_to_follow(repo, command, script)):
+        if (
+            script
+            and not Name.of(name_of(script)).only_does_chores
+            and (argv := scripts.argv_to_follow(repo, command, script))
+        ):
             inner = replace(entry, script="", argv=argv, at=written.at, folder=command.folder, env=command.env)
             self.visit(_Place(replace(inner, stdin=written.stdin), place.origin, run.chain, run, is_file=True))
 
@@ -214,6 +221,17 @@ def _later_comparison(job: list[Run], position: int) -> Run | None:
     )
 
 
+def _may_matter(entry: Entry) -> bool:
+    """What CI runs after a merge can only be a warning, so there a step that names no check is passed over."""
+    if entry.trigger.kind is not ControlKind.CI or entry.trigger.stage is Stage.MERGE:
+        return True
+    name = Name.of(entry.script)
+    is_short = len(entry.script) < _LONGEST_LATE_STEP
+    return is_short and bool(
+        name.kinds or name.is_among("gates") or name.is_among("scanners") or name.words & catalogue.programs()
+    )
+
+
 def _all_runs(survey: Survey) -> tuple[Run, ...]:
     walker = survey.shared(Walker)
     jobs: dict[tuple[Evidence, ...], list[Run]] = {}
@@ -222,7 +240,7 @@ def _all_runs(survey: Survey) -> tuple[Run, ...]:
         for entry in mechanism.entries():
             if len(found) > MOST_RUNS:
                 survey.repo.skip(entry.at.path, f"its commands were not followed: the repo starts over {MOST_RUNS:,}")
-            else:
+            elif _may_matter(entry):
                 found += walker.follow(entry, jobs.setdefault(entry.trigger.evidence, []))
     return tuple(found)
 

@@ -68,7 +68,8 @@ class _Resolver:
         is_one_liner = name in ("python", "node") and not {"-c", "-e", "-"}.isdisjoint(command.argv[1:2])
         if is_one_liner or any(name in plumbing.group(group) for group in _EVALUATED):
             return None
-        if command.argv not in self.worth_following:
+        without_file = command.argv[:-1] if command.argv[-1] == self.change.path else command.argv
+        if without_file not in self.worth_following:
             return stub(0)
         if tasks := hops.tasks_of(self.survey, command):
             return partial(self._run_tasks, tasks)

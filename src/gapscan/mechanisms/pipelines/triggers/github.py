@@ -22,7 +22,9 @@ from gapscan.model import Answer, Evidence, Stage, no
 from gapscan.repo import Node, Repo, folder_of, join
 
 FOLDER = ".github/workflows"
+_IN_THIS_REPO = ("./", "$/")
 _MOST_NESTING = 5
+_MOST_REPEATED_TEXT = 500  # so a short step is followed for many legs of a matrix, and a long one for one
 _MOST_STEPS = 20_000  # visits, for one workflow
 _SETS_VARIABLE = re.compile(r"\b([A-Z]\w*+)(?:=|<<)[^\n]*GITHUB_ENV")
 _RUNNER_VARIABLES = dict.fromkeys(("GITHUB_SHA", "RUNNER_OS", "RUNNER_TEMP", "GITHUB_REPOSITORY"), HOLE) | {
@@ -91,7 +93,7 @@ class _Reader:
     def __init__(self, survey: Survey) -> None:
         self.repo, self.server = survey.repo, survey.shared(ServerRules)
         self.found: list[Entry] = []
-        self._seen: set[tuple[object, ...]] = set()
+        self._forms: dict[tuple[object, ...], set[tuple[str, ...]]] = {}  # of each step, over the legs of a matrix
         self._done: dict[tuple[object, ...], Event] = {}
         self._visits = 0
 
@@ -122,8 +124,8 @@ class _Reader:
 
     def _reusable(self, job: Node, scope: _Scope) -> None:
         path = job["uses"].text
-        if path.startswith("./") and scope.depth < _MOST_NESTING and self._has_time():
-            called = self.repo.yaml(join(path), vital=True)
+        if path.startswith(_IN_THIS_REPO) and scope.depth < _MOST_NESTING and self._has_time():
+            called = self.repo.yaml(join(path[2:]), vital=True)
             given = {name: resolved(value.plain(), scope.context) for name, value in job["with"].items()}
             context = {"github": scope.event.github, "inputs": Closed(_inputs(called, "workflow_call") | given)}
             self.workflow(called, replace(scope, context=context, defaults={}, depth=scope.depth + 1))
@@ -161,7 +163,7 @@ class _Reader:
                 self._add(scope, script, text_start(step["run"]), folder, options, gates.handed_on(step, later))
             return
         inputs = {name: filled(value.text, scope.context) for name, value in step["with"].items()}
-        if uses.startswith("./"):
+        if uses.startswith(_IN_THIS_REPO):
             self._composite(step, scope, inputs, runner)
         elif known := equivalent(uses, inputs):
             at = step["uses"].evidence()
@@ -169,7 +171,7 @@ class _Reader:
             self._add(scope, known.script, at, known.folder, ("errexit",), None)
 
     def _composite(self, step: Node, scope: _Scope, given: dict[str, str], runner: Node) -> None:
-        folder = join(step["uses"].text)
+        folder = join(step["uses"].text[2:])
         path = next(filter(self.repo.is_file, (join(folder, "action.yml"), join(folder, "action.yaml"))), None)
         if path is None or scope.depth >= _MOST_NESTING:
             return
@@ -192,10 +194,11 @@ class _Reader:
         folder = from_root("", folder) if is_known(folder) else ""
         for checkout in scope.checkouts:
             folder = (folder + "/").removeprefix(checkout + "/").rstrip("/")
-        key = (scope.evidence, scope.via, at, script, folder)
-        if key in self._seen:
+        forms = self._forms.setdefault((scope.evidence, scope.via, at, folder), set())
+        form = (script, *(value for name, value in scope.env.items() if name in script))
+        if form in forms or len(forms) * len(script) > _MOST_REPEATED_TEXT:
             return
-        self._seen.add(key)
+        forms.add(form)
         occasion = scope.event.occasion
         waiver = gates.waiver(scope.conditions)
         is_gate = occasion.stage is Stage.MERGE

@@ -1,0 +1,117 @@
+import pytest
+
+MAKEFILE = """
+    check: lint test
+    lint:
+    \truff check .
+    fmt:
+    \truff format .
+    test: lint
+    \tpytest tests/unit
+    e2e:
+    \tpytest tests/e2e
+    docs:
+    \t./tools/render.sh
+    dev: lint
+    \tuvicorn app
+    deploy: test
+    \t./tools/push.sh
+"""
+FILES = {
+    "Makefile": MAKEFILE,
+    "tests/unit/test_a.py": "",
+    "tests/e2e/test_b.py": "",
+    "tools/render.sh +x": "#!/bin/sh\npandoc -o docs/api/index.md",
+}
+
+
+@pytest.mark.parametrize(
+    ("task", "steps", "verdict"),
+    [
+        ("make lint", ["make check"], "door"),
+        ("make fmt", ["ruff format --check ."], "door"),
+        ("make fmt", ["ruff check ."], "sign"),
+        ("make fmt", ["make fmt"], "warning"),
+        ("make fmt", ["make fmt", "git diff --exit-code"], "door"),
+        ("make test", ["make lint"], "sign"),
+        ("make e2e", ["make test"], "sign"),
+        ("make e2e", ["pytest"], "door"),
+        ("make dev", ["make lint"], "sign"),
+        ("make docs", ["make docs"], "sign"),
+        ("make docs", ["make docs", "git diff"], "sign"),
+        ("make docs", ["git diff --exit-code", "make docs"], "sign"),
+        ("make docs", ["./tools/render.sh", 'test -z "$(git status --porcelain)"'], "door"),
+        ("make docs", ["./tools/render.sh --check"], "door"),
+        ("uv sync", ["uv sync", "git diff --exit-code"], "sign"),
+        ("cargo test", ["cargo nextest run"], "door"),
+        ("cargo build", ["cargo test"], "door"),
+    ],
+)
+def test_a_task_is_met_by_the_checks_that_it_consists_of(project, task, steps, verdict):
+    files = {**FILES, "src/lib.rs": ""}
+    assert project(files, ci=steps).verdict("task", task) == verdict
+
+
+def test_a_task_that_is_only_partly_run_is_an_incomplete_door(project):
+    control = project(FILES, ci=["ruff check ."]).control("task", "make check")
+    assert control.verdict == "door"
+    assert "pytest" in control.properties.complete.why
+
+
+def test_a_prerequisite_of_the_way_in_is_a_door(project):
+    made = project(FILES)
+    control = made.control("check", "tests", text="Run the tests before deploying.")
+    assert (control.verdict, control.kind, control.stage) == ("door", "code-guard", "run")
+    assert made.verdict("check", "tests", text="Run the tests before committing.") == "sign"
+
+
+@pytest.mark.parametrize(
+    ("step", "verdict"),
+    [("gofmt -l .", "warning"), ('test -z "$(gofmt -l .)"', "door"), ("gofmt -l . | grep . && exit 1 || true", "door")],
+)
+def test_a_formatter_that_only_lists_files_needs_its_output_tested(project, step, verdict):
+    assert project(ci=[step]).verdict("check", "format") == verdict
+
+
+@pytest.mark.parametrize(("step", "verdict"), [("cargo clippy", "warning"), ("cargo clippy -- -D warnings", "door")])
+def test_no_warnings_needs_a_strict_linter(project, step, verdict):
+    assert project(ci=[step]).verdict("check", "clippy", text="No clippy warnings.") == verdict
+
+
+def test_a_tool_with_two_jobs_must_do_the_one_asked_for(project):
+    made = project(ci=["ruff check"])
+    assert [made.verdict("check", "ruff", text=text) for text in ("Format with Ruff.", "Lint with Ruff.")] == [
+        "sign",
+        "door",
+    ]
+
+
+def test_a_check_of_other_code_is_no_door(project):
+    made = project({"api/app.py": "", "web/app.ts": "", "go.sh": ""}, ci=["vitest run", "shellcheck go.sh"])
+    assert [made.verdict("check", "tests", path=path) for path in ("api", "web")] == ["sign", "door"]
+    assert made.verdict("check", "lint") == "sign"
+
+
+@pytest.mark.parametrize(("script", "verdict"), [("node run.js", "door"), ("echo 'no tests yet'", "costume")])
+def test_a_task_called_test_counts_only_if_it_runs_something(project, script, verdict):
+    made = project({"package.json": {"scripts": {"test": script}}, "run.js": ""}, ci=["npm test"])
+    assert (made.verdict("check", "tests"), made.verdict("task", "npm test")) == (verdict, verdict)
+
+
+@pytest.mark.parametrize(
+    ("path", "steps", "verdict"),
+    [
+        ("docs/api/index.md", ["make docs", "git diff --exit-code"], "door"),
+        ("docs/api/index.md", ["make docs", "git diff --quiet -- docs/api || exit 1"], "door"),
+        ("docs/api/index.md", ["make docs", "git diff --exit-code README.md"], "sign"),
+        ("docs/api/index.md", ["make docs"], "sign"),
+        ("client/sdk/index.ts", ["make docs", "git diff --exit-code"], "sign"),
+    ],
+)
+def test_a_generated_file_is_guarded_by_its_own_generator(project, path, steps, verdict):
+    assert project(FILES, ci=steps).verdict("edit", path, text="Never edit it: it is generated.") == verdict
+
+
+def test_a_comparison_that_a_hand_edit_does_not_set_off_is_a_costume(project):
+    made = project(FILES, ci=["make docs", "git diff --exit-code docs"], on={"pull_request": {"paths": ["src/**"]}})
+    assert made.verdict("edit", "docs/api/index.md") == "costume"
