@@ -144,9 +144,13 @@ def test_a_message_that_gives_the_rules_remedy_links_it(judge):
 
 
 def test_a_check_on_data_must_restate_the_rule(verdict):
-    files = {
-        "shop/refunds.py": 'def refund(x, paid):\n    if x > paid:\n        raise ValueError("refund must not exceed the payment")\n    send(x)'
-    }
+    refunds = """
+    def refund(amount, paid):
+        if amount > paid:
+            raise ValueError("refund must not exceed the payment")
+        send(amount)
+    """
+    files = {"shop/refunds.py": refunds}
     assert verdict("A refund must never exceed the payment.", files) == "door"
     assert verdict("A refund must never be logged.", files) == "sign"
 

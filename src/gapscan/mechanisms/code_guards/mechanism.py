@@ -59,9 +59,10 @@ class CodeGuards(Mechanism):
                 continue
             guard = entry.file.guard_saying(entry.message) if isinstance(entry, Complaint) else None
             check = guard.check if guard else entry
-            if isinstance(check, Check) and is_under(check.at.path, demand.rule.file.scope.folder):
-                if link := self.linker.link(demand, check):
-                    yield link, guard
+            if not isinstance(check, Check) or not is_under(check.at.path, demand.rule.file.scope.folder):
+                continue
+            if link := self.linker.link(demand, check):
+                yield link, guard
 
     def _guard_control(self, demand: Demand, link: Link, guard: CodeGuard) -> Control:
         reach = self.callers.reach(guard.source, guard.refusal.row, guard.refusal.body)

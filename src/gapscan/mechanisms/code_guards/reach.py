@@ -10,7 +10,7 @@ from gapscan.mechanisms.own_checks.idioms import has
 from gapscan.mechanisms.own_checks.selection import texts_within
 from gapscan.mechanisms.own_checks.source import Source, without_strings
 from gapscan.model import Answer, Evidence, no, unknown, yes
-from gapscan.repo import Repo
+from gapscan.repo import Repo, suffix_of
 
 CALLER_BYTES = 8_000_000
 MAX_CALLERS = 12
@@ -59,12 +59,11 @@ def _caught(source: Source, row: int, refusal: str) -> Answer | None:
 
 def _discarded(source: Source, row: int, name: str, refusal: str) -> Answer | None:
     """In Go and Rust a refusal is a value, which a caller can drop."""
-    is_value = source.path.endswith((".go", ".rs")) and re.search(r"\breturn\b|bail!|ensure!", refusal)
-    if is_value and re.fullmatch(
-        rf"\s*(?:(?:let )?_ = )?[\w.:]*{name}\([^()]*\)(?:(?:\.ok\(\))?;|(?<!\.rs))", source.lines[row]
-    ):
-        if source.path.endswith(".go") or source.lines[row].endswith(";"):
-            return no("its caller drops the error", Evidence(source.path, row + 1, "drops the error"))
+    ending = {".go": "", ".rs": r"(?:\.ok\(\))?;"}.get(suffix_of(source.path))  # in Rust a last expression is returned
+    if ending is None or not re.search(r"\breturn\b|bail!|ensure!", refusal):
+        return None
+    if re.fullmatch(rf"\s*(?:(?:let )?_ = )?[\w.:]*{name}\([^()]*\){ending}", source.lines[row]):
+        return no("its caller drops the error", Evidence(source.path, row + 1, "drops the error"))
     return None
 
 
@@ -84,18 +83,11 @@ class Callers:
 
     def _calls(self, name: str, home: Source) -> Iterator[tuple[Source, int]]:
         yield from ((home, row) for row in _uses(home, name))
-        if name.startswith("_") and not self._is_extended(home):
-            return
         for path, text in self._texts.items():
             if name in text and path != home.path:
                 if path not in self._sources:
                     self._sources[path] = Source(path, text)
                 yield from ((self._sources[path], row) for row in _uses(self._sources[path], name))
-
-    @staticmethod
-    def _is_extended(home: Source) -> bool:
-        """A class's private method may be called by a subclass in another file."""
-        return "class " in home.code
 
     def reach(self, source: Source, row: int, refusal: str, hops: int = 0) -> Reach:
         """How the program gets to this line, where it refuses with the statement `refusal`."""

@@ -213,7 +213,7 @@ def without_meter(run: Run) -> Run:
 
 
 def starts_tests(run: Run, framework: Framework) -> bool:
-    program, words = name_of(run.argv[0]), {word.rpartition(":")[2] for word in run.argv[1:]}
+    program, words = name_of(run.argv[0]), {part for word in run.argv[1:] for part in word.split(":")}
     is_runner = any(runner[0] == program and words.issuperset(runner[1:]) for runner in framework.runners)
     return is_runner and words.isdisjoint(_RUNS_NO_TEST)
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from gapscan.mechanisms.own_checks.checks import Check
 from gapscan.mechanisms.own_checks.demands import Demand
-from gapscan.mechanisms.own_checks.idioms import has, table
+from gapscan.mechanisms.own_checks.idioms import has, holds
 from gapscan.mechanisms.own_checks.inventory import Inventory
 from gapscan.mechanisms.own_checks.linking import Link
 from gapscan.mechanisms.own_checks.suites import SuiteFile
@@ -40,17 +40,17 @@ class Copies:
 
     def _files_with(self, hints: str) -> list[SuiteFile]:
         files = self.inventory.suites.files.values()
-        return [file for file in files if any(hint in file.text for hint in table("copies")[hints])]
+        return [file for file in files if holds(hints, file.text)]
 
     @cached_property
     def _snapshot_files(self) -> list[SuiteFile]:
-        is_stored = any(has("copies.stored", path) for path in self.inventory.repo.paths)
-        return self._files_with("snapshot_hints") if is_stored else []
+        is_stored = has("copies.stored", "\n".join(self.inventory.repo.paths))
+        return self._files_with("copies.snapshot_hints") if is_stored else []
 
     @cached_property
     def _drift_checks(self) -> list[Check]:
         """Those whose name or message says that something is out of date."""
-        files = self._files_with("drift_hints")[: MAX_FILES * 3]
+        files = self._files_with("copies.drift_hints")[: MAX_FILES * 3]
         tests = (case.file.check(case) for file in files for case in file.cases if _may_compare(case.name, file))
         checks = dict.fromkeys((*self.inventory.conventions, *filter(None, tests)))
         return [check for check in checks if has("copies.drift", " ".join((check.title, *check.said)))]
@@ -74,7 +74,7 @@ class Copies:
             name_of(literal) for literal in literals(demand.rule.words) if self.inventory.repo.named(name_of(literal))
         ]
         for check in self._drift_checks if commands or paths else ():
-            command = next((one for one in commands if any(one in text for text in check.said)), None)
+            command = next((one for one in commands if one in check.code), None)
             path = next((one for one in paths if any(name_of(text) == one for text in check.needles)), None)
             if len(set(paths)) > 1 and all(one in (self.inventory.repo.text(check.at.path) or "") for one in paths):
                 path = paths[0]
@@ -84,4 +84,4 @@ class Copies:
 
 
 def _may_compare(name: str, file: SuiteFile) -> bool:
-    return len(file.cases) <= 10 or has("copies.drift", spelled_out(name))
+    return len(file.cases) <= 3 or has("copies.drift", spelled_out(name))

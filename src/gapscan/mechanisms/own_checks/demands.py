@@ -26,12 +26,12 @@ def _with_code_hidden(text: str) -> str:
     return CODE_SPAN.sub(lambda span: "`" + "_" * (len(span[0]) - 2) + "`", text)
 
 
-def _core(text: str) -> str:
+def _core(text: str, least: int = 3) -> str:
     """The rule without its reasons and asides, where enough is left."""
     prose = _with_code_hidden(text)
     duty = idiom("rules.binding").search(prose)
     for aside in idiom("rules.aside").finditer(prose, duty.end() if duty else 0):
-        if len(terms(text[: aside.start()])) >= 3:
+        if len(terms(text[: aside.start()])) >= least:
             return text[: aside.start()]
     return text
 
@@ -42,6 +42,7 @@ class Demand:
     terms: Terms  # all that it says
     core: Terms  # without reasons, asides and the remedy for a ban
     is_ban: bool
+    ruled_out: Terms  # the words that follow its "never"
     banned: tuple[str, ...]  # literals
     wanted: tuple[str, ...]
     places: tuple[str, ...]  # the literals that say what it governs
@@ -64,7 +65,8 @@ class Demand:
 
     @cached_property
     def is_a_duty(self) -> bool:
-        return self.is_ban or has("rules.binding", _with_code_hidden(self.rule.words))
+        prose = _with_code_hidden(self.rule.words)
+        return has("rules.binding", prose) or (self.is_ban and not has("rules.ban", prose))  # as an item under "Never:"
 
     @cached_property
     def sets_a_limit(self) -> bool:
@@ -145,6 +147,7 @@ def demand_of(rule: Rule) -> Demand:
         terms(text),
         core or terms(text),
         is_ban,
+        terms(_core(_from_the_ban_on(sides.banned.text), least=1)),
         tuple(dict.fromkeys(literal for literal in banned if literal not in places)),
         tuple(literal for literal in literals(sides.wanted.text) if literal not in places),
         tuple(places),

@@ -24,6 +24,12 @@ def has(name: str, text: str) -> bool:
     return idiom(name).search(text) is not None
 
 
+def holds(name: str, text: str) -> bool:
+    """For a list of plain texts, which are quicker to find in a whole file than a pattern is."""
+    section, _, key = name.partition(".")
+    return any(map(text.__contains__, table(section)[key]))
+
+
 @cache
 def word_list(name: str) -> frozenset[str]:
     section, _, key = name.partition(".")

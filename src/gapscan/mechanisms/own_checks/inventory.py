@@ -8,7 +8,7 @@ from gapscan.mechanisms import pipelines
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.own_checks.checks import Check
 from gapscan.mechanisms.own_checks.collection import collects, starts_tests, without_meter
-from gapscan.mechanisms.own_checks.idioms import framework_of, has, word_list
+from gapscan.mechanisms.own_checks.idioms import framework_of, has, suffixes_of_tests, word_list
 from gapscan.mechanisms.own_checks.index import Index
 from gapscan.mechanisms.own_checks.plugins import plug_ins
 from gapscan.mechanisms.own_checks.searches import Search, search_of
@@ -22,7 +22,7 @@ from gapscan.model import ControlKind, yes
 from gapscan.repo import is_foreign, name_of, suffix_of
 
 SCRIPT_BYTES = 600_000
-MAX_TESTS_OF_A_FILE = 60  # that are read in full before any rule resembles them
+MAX_TESTS_OF_A_FILE = 40  # that are read in full before any rule resembles them
 MAX_NAMED_TESTS = 8
 
 
@@ -86,7 +86,11 @@ class Inventory:
         idle = [path for folder in sorted(folders) for path in self.repo.under(folder) if suffix_of(path) in suffixes]
         idle = [path for path in idle if is_validator(path) and "hook" not in path and not framework_of(path)]
         paths = sorted(started, key=lambda path: not has("checks.validator_names", name_of(path)))
-        paths += [path for path in idle if path not in started and not is_foreign(path)]
+        # One that a workflow names may be run in a way that was not followed, so it is not called idle.
+        workflows = "\n".join(self.repo.text(path) or "" for path in self.repo.under(".github/workflows") if idle)
+        paths += [
+            path for path in idle if path not in started and name_of(path) not in workflows and not is_foreign(path)
+        ]
         for path, text in texts_within(self.repo, paths, SCRIPT_BYTES):
             for check in Validator(Source(path, text)).checks():
                 self._add(check, started.get(path, []))
@@ -101,10 +105,10 @@ class Inventory:
                 self._add(check, [run])
 
     def _add_tests(self) -> None:
-        sweeping = set(self.suites.sweeping())
+        sweeping = {case for file in self.suites.sweeping() for case in file.sweeping_cases()}
         for file in self.suites.files.values():
-            for number, case in enumerate(file.cases):
-                if file not in sweeping or number >= MAX_TESTS_OF_A_FILE:
+            for case in file.cases:
+                if case not in sweeping or len(self._in_file[file.path]) >= MAX_TESTS_OF_A_FILE:
                     self.index.add(case, terms(case.name))
                 elif check := file.check(case):
                     self._add(check)
@@ -123,6 +127,14 @@ class Inventory:
         cases = sorted(cases, key=lambda case: -len(terms(case.name) & words))[:MAX_NAMED_TESTS]
         scripted = (check for path in paths if not framework_of(path) for check in self._in_file.get(path, ()))
         return [*scripted, *filter(None, (case.file.check(case) for case in cases))]
+
+    def reading(self, place: str) -> Iterator[Check]:
+        """The tests that open one named file, which need no walk to see all that a rule about it governs."""
+        if self.repo.is_folder(place) or suffix_of(place) not in suffixes_of_tests():
+            return
+        files = [file for file in self.suites.files.values() if name_of(place) in file.text][:MAX_NAMED_TESTS]
+        cases = (case for file in files if has("checks.reads", file.text) for case in file.cases[:MAX_TESTS_OF_A_FILE])
+        yield from filter(None, (case.file.check(case) for case in cases))
 
     @cached_property
     def _cases_by_name(self) -> dict[str, list[Case]]:

@@ -31,13 +31,19 @@ class Bar:
 
 BARS = {
     Kind.CONVENTION: (
-        Bar(1.7, 0.5, 0.7),
+        Bar(1.6, 0.5, 0.7),
         Bar(1.0, 0.95, 0.95),
         Bar(1.3, 0.7, 0.95),
-        Bar(2.5, 0.65, 0.4),
+        Bar(2.2, 0.7, 0.35),
         Bar(1.7, 0.6, 0.6),
     ),
-    Kind.BEHAVIOUR: (Bar(2.3, 0.65, 0.7), Bar(2.7, 0.5, 0.9), Bar(3.2, 0.62, 0.5), Bar(3.7, 0.8, 0.2)),
+    Kind.BEHAVIOUR: (
+        Bar(2.2, 0.65, 0.7),
+        Bar(2.7, 0.5, 0.9),
+        Bar(3.2, 0.62, 0.5),
+        Bar(3.7, 0.8, 0.2),
+        Bar(3.3, 0.95, 0.2),
+    ),
     Kind.PRECONDITION: (Bar(1.7, 0.4, 0.7), Bar(2.8, 0.7, 0.5)),
     Kind.INVARIANT: (Bar(2.3, 0.75, 0.75), Bar(3.5, 0.75, 0.55)),
 }
@@ -137,7 +143,8 @@ class Linker:
         """It holds what the rule counts to the rule's own number."""
         for number in sorted(demand.numbers & check.limits.keys()) if demand.sets_a_limit else ():
             shared = terms(" ".join((check.title, *check.messages, check.limits[number]))) & demand.surroundings
-            if len(shared) >= 2 and self._share(shared, demand.core - demand.numbers) >= 0.4:
+            is_telling = check.sweeps or len(number) > 1  # any test may count to three
+            if is_telling and len(shared) >= 2 and self._share(shared, demand.core - demand.numbers) >= 0.4:
                 return Link(check, f"it holds the same thing to {number}", 7)
         return None
 
@@ -222,10 +229,12 @@ def _is_another_guard(demand: Demand, check: Check) -> bool:
 
 
 def _takes_its_side(demand: Demand, check: Check, phrase: str) -> bool:
-    """A test of one behaviour counts only for a rule that is worded as a duty, and "does X" never for "never X"."""
+    """A message must be a complaint. A test of behaviour needs a duty, and "does X" is no test of "never X"."""
+    is_negative = has("checks.negative", phrase)
     if check.sweeps or check.kind is Kind.PRECONDITION:
-        return phrase == check.title or has("checks.negative", phrase) or has("guards.complains", phrase)
-    return demand.is_a_duty and (not demand.is_ban or has("checks.negative", phrase))
+        return is_negative or has("guards.complains", phrase) or not strong(demand.core).isdisjoint(terms(check.title))
+    does_what_is_banned = len(terms(phrase) & demand.ruled_out) * 2 >= len(demand.ruled_out) > 0
+    return demand.is_a_duty and (is_negative or not does_what_is_banned)
 
 
 def _numbers_agree(demand: Demand, check: Check) -> bool:

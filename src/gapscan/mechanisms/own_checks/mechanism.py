@@ -16,7 +16,7 @@ from gapscan.mechanisms.own_checks.places import Layout
 from gapscan.mechanisms.own_checks.searches import search_control
 from gapscan.mechanisms.own_checks.suites import Case
 from gapscan.mechanisms.runs import Run
-from gapscan.model import Basis, Control, ControlKind, Rule, no, unknown, yes
+from gapscan.model import Basis, Control, ControlKind, Rule, Verdict, no, unknown, yes
 
 MAX_CANDIDATES = 25  # checks that one rule is compared with
 MAX_LINKS = 3
@@ -69,6 +69,8 @@ class OwnChecks(Mechanism):
             yield from (linker.by_name(demand, check, name) for check in inventory.named(name, demand.terms))
         if demand.is_about_process:
             return
+        for place in demand.places if demand.banned else ():
+            yield from (linker.link(demand, check) for check in inventory.reading(place))
         for topic in demand.shortcuts:
             yield from (by_shortcut(topic, check) for check in inventory.conventions)
         for entry, words in inventory.index.sharing(demand.terms | demand.sample_terms, most=MAX_CANDIDATES):
@@ -79,11 +81,15 @@ class OwnChecks(Mechanism):
 
     def _control(self, demand: Demand, link: Link) -> Control | None:
         runs = self.inventory.runs_of(link.check)
-        runs = sorted(runs, key=lambda run: (not run.trigger.fires.is_yes, not run.trigger.blocks.is_yes))[:MAX_RUNS]
+        runs = sorted(runs, key=_doubts)[:MAX_RUNS]
         if not runs and not (link.check.sweeps or link.compares or demand.named or demand.places):
             return None
-        controls = [self._through(run, demand, link) for run in runs or [self._unreached(link.check)]]
-        return min(controls, key=lambda control: (control.verdict.weakness, not control.properties.automatic.is_yes))
+        controls = []
+        for run in runs or [self._unreached(link.check)]:
+            controls.append(self._through(run, demand, link))
+            if controls[-1].verdict is Verdict.DOOR:
+                break
+        return min(controls, key=lambda control: control.verdict.weakness)
 
     def _unreached(self, check: Check) -> Run:
         """The way to a check that no command was seen to run."""
@@ -118,6 +124,11 @@ class OwnChecks(Mechanism):
             basis=Basis.INFERRED,
             fix=fix,
         )
+
+
+def _doubts(run: Run) -> tuple[bool, bool, bool]:
+    trigger = run.trigger
+    return not trigger.fires.is_yes, not trigger.blocks.is_yes, not trigger.automatic.is_yes
 
 
 def _by_hand(check: Check) -> Run:

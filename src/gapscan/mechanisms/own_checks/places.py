@@ -69,9 +69,11 @@ class Layout:
     def agree(self, demand: Demand, check: Check) -> bool:
         """False where the check looks at one part of the project and the rule speaks of another."""
         scope = demand.rule.file.scope.folder
-        if scope and not is_under(check.at.path, scope) and name_of(scope) not in check.code + " ".join(check.places):
-            if folder_of(folder_of(check.at.path)) or check.places:
-                return False
+        is_elsewhere = not is_under(check.at.path, scope) and name_of(scope) not in " ".join(
+            (check.code, *check.places)
+        )
+        if is_elsewhere and (check.places or check.at.path.count("/") > 1):
+            return False
         parts = self.parts(check.places)
         if any(strong(terms(part)) <= demand.surroundings and terms(part) for part in parts):
             return True

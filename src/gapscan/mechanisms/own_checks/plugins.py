@@ -151,10 +151,11 @@ def _rubocop(repo: Repo, runs: Sequence[Run]) -> Iterator[PlugIn]:
     settings = {key.rpartition("/")[2]: node for config in configs for key, node in config.items()}
     for path in paths[:MAX_FILES]:
         cop = _COP.search(repo.text(path) or "")
-        if cop and any(is_under(path.removesuffix(".rb"), place) for place in required):
-            if cop[1] not in settings or settings[cop[1]]["Enabled"].text != "false":
-                check = _coded_rule(repo, path, cop[1], yes("RuboCop fails on an offence"))
-                yield PlugIn(check, tuple(filter(_starts_rubocop, runs)))
+        if not cop or not any(is_under(path.removesuffix(".rb"), place) for place in required):
+            continue
+        if cop[1] not in settings or settings[cop[1]]["Enabled"].text != "false":
+            check = _coded_rule(repo, path, cop[1], yes("RuboCop fails on an offence"))
+            yield PlugIn(check, tuple(filter(_starts_rubocop, runs)))
 
 
 _READERS: tuple[Callable[[Repo, Sequence[Run]], Iterator[PlugIn]], ...] = (_semgrep, _ast_grep, _eslint, _rubocop)

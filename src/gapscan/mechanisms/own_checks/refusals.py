@@ -14,7 +14,7 @@ MAX_BRANCHES = 400  # in one file
 _BRANCH = re.compile(r"\s*(?:\} *)?(?:if|elif|elsif|else|unless|when|case|except|for|while)\b|.*\.forEach\(")
 _LOOP = re.compile(r"\s*(?:for|while)\b|.*\.forEach\(")
 _ONE_LINER = re.compile(
-    r"(?:\|\||&&) *(?:\{|exit|die|fail|echo|\()|^\s*(?:assert\b|ensure!)|\S +(?:if|unless) (?!.* else )"
+    r"(?:\|\||&&) *(?:\{|exit|die|fail|echo|\()|^\s*(?:assert\b|(?:\w+::)?ensure!)|\S +(?:if|unless) (?!.* else )"
 )
 _SPLIT = re.compile(r";\s*then\b|(?:\|\||&&) *(?=\{|exit|die|fail|echo|\()|\) (?=throw|\{|\w+[.(])")
 _SUCCEEDS = re.compile(r"\bexit\s*\(?\s*0\b|\breturn 0\b")

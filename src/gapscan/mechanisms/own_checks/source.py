@@ -5,7 +5,7 @@ Comments and docstrings are dropped first, so nothing that is read from here can
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 
 from gapscan.mechanisms.own_checks.idioms import has
@@ -180,6 +180,21 @@ class Source:
             if visible := [row for row in rows if self.parents[row] == scope]:
                 return max((row for row in visible if row <= used_at), default=visible[0])
         return None
+
+    def resting_on(self, rows: Iterable[int], depth: int = 3) -> set[int]:
+        """These rows, and those that use a definition which holds one of them."""
+        found = set(rows)
+        newest = set(found)
+        for _ in range(depth):
+            around = newest.union(*map(self.enclosing, newest))
+            names = {name for name, rows in self._definitions.items() if not around.isdisjoint(rows)}
+            newest = {row for row, words in enumerate(self._words) if not names.isdisjoint(words)} - found
+            found |= newest
+        return found
+
+    @cached_property
+    def _words(self) -> list[list[str]]:
+        return list(map(_NAME.findall, self.lines))
 
     def definitions_behind(
         self, code: str, row: int, depth: int = 4, avoiding: Container[int | None] = ()

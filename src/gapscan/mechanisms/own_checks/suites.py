@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.own_checks.checks import Check, Kind, messages_in
-from gapscan.mechanisms.own_checks.idioms import Framework, framework_of, has, idiom, suffixes_of_tests, table
+from gapscan.mechanisms.own_checks.idioms import Framework, framework_of, has, holds, idiom, suffixes_of_tests
 from gapscan.mechanisms.own_checks.places import places_in
 from gapscan.mechanisms.own_checks.selection import instruction_terms, relevance, stem_of, texts_within
 from gapscan.mechanisms.own_checks.source import Source, without_strings
@@ -48,10 +48,26 @@ class SuiteFile:
     @property
     def may_sweep(self) -> bool:
         """Whether it might go through the repo's own files."""
-        if not any(hint in self.text for hint in table("checks")["walk_hints"]):
-            return name_of(self.path) == "conftest.py" and "getsource" in self.text
-        is_scratch = any(hint in self.text for hint in table("checks")["scratch_hints"])
-        return not is_scratch or has("checks.convention_names", stem_of(self.path))
+        if name_of(self.path) == "conftest.py":
+            return "getsource" in self.text or "pytest_collection" in self.text
+        if not holds("checks.walk_hints", self.text):
+            return False
+        return not holds("checks.scratch_hints", self.text) or has("checks.convention_names", stem_of(self.path))
+
+    def sweeping_cases(self) -> set["Case"]:
+        """Those that walk a folder, by themselves or through a helper or constant of the file."""
+        if name_of(self.path) == "conftest.py":
+            return set(self.cases)
+        lines = self.text.split("\n")
+        walks = [
+            row for row, line in enumerate(lines) if holds("checks.walk_hints", line) and has("checks.walks", line)
+        ]
+        if not walks:
+            return set()
+        source = self.source
+        rows = source.resting_on(walks)
+        inside = rows.union(*map(source.enclosing, rows))
+        return {case for case in self.cases if case.row in inside or not rows.isdisjoint(source.enclosing(case.row))}
 
     def check(self, case: "Case") -> Check | None:
         if case.row not in self._checks:
@@ -70,7 +86,7 @@ class SuiteFile:
         code = "\n".join((own, *map(source.block, source.definitions_behind(own, row)))).replace(case.name, "")
         suites = [_title(found) for above in around if (found := self.framework.suite.search(source.lines[above]))]
         at = Evidence(self.path, case.row + 1, f"test `{case.name[:100]}`")
-        if has("checks.expected_to_fail", f"{source.decorators(row)}{source.lines[row]}"):
+        if has("checks.expected_to_fail", f"{source.decorators(row)} {source.lines[row]}"):
             fails = no("the test is marked as expected to fail", at)
         elif has("checks.asserts", without_strings(code)):
             fails = yes("the test fails on a violation", at)
@@ -78,7 +94,7 @@ class SuiteFile:
             fails = no("the test only prints what it finds", at)
         else:
             return None
-        in_repo = not any(hint in code for hint in table("checks")["scratch_hints"])
+        in_repo = not holds("checks.scratch_hints", code)
         is_convention = in_repo and (has("checks.reads", code) or has("checks.inspects", code))
         sweeps = in_repo and has("checks.walks", code)
         is_convention = is_convention or sweeps

@@ -19,11 +19,14 @@ _EXITS = re.compile(
     r"\b[eE]xit\s*\(\s*(?!0?\s*\))|\bexit\s+[\"$1-9]|\bexitCode\s*=|setFailed\(|\.Fatal|\babort\b|(?m:^(?:\[|test ))"
 )
 _OPTION = re.compile(
-    r"""(?<!not )(?<!!)\b(?:args|opts|options|flags)\.(strict|check|ci|fail\w*|enforce\w*|error\w*)\b|(?<!!)[\w.]+\.includes\(["']--([\w-]+)|["']--([\w-]+)["'] in"""
+    r"(?<!not )(?<!!)\b(?:args|opts|options|flags)\.(strict|check|ci|fail\w*|enforce\w*|error\w*)\b"
+    r"""|(?<![!\w.])[\w.]+\.includes\(["']--([\w-]+)|["']--([\w-]+)["'] in"""
 )
 _CALLED_BY_A_FRAMEWORK = re.compile(r"main$|visit|Visit|on_|__|[A-Z][a-z]+[A-Z]|check$|create$|run$|leave_")
 _MISSING = re.compile(r"\bif\s*\(?\s*(?:not\b|!)|\bnot in\b|\bunless\b|^not \(|-z ")
 _RETURNS = re.compile(r"\breturn [1-9]")
+_IF = re.compile(r"(?m)^\s*(?:if\b|not \().*")
+_RUNS_TESTS = re.compile(r"(?:^|/)(?:run[-_])?(?:tests?|e2e)(?:[-_.][^/]*)?$")
 _WORD = re.compile(r"\w+")
 
 
@@ -42,11 +45,10 @@ class Validator:
                 replace(one, effect=Effect.PRINTS) if _RETURNS.search(one.body) else one for one in self.refusals
             ]
         self._stops = [refusal for refusal in self.refusals if refusal.effect is Effect.STOPS]
-        self._sweeps = (
-            has("checks.validator_names", name_of(source.path))
-            or has("checks.walks", source.code)
-            or "argv" in source.code
-            or '"$@"' in source.code
+        is_given_files = ("argv" in source.code or '"$@"' in source.code) and has("checks.reads", source.code)
+        is_named_so = has("checks.validator_names", name_of(source.path))
+        self._sweeps = is_named_so or (
+            (is_given_files or has("checks.walks", source.code)) and not _RUNS_TESTS.search(source.path)
         )
 
     def checks(self) -> Iterator[Check]:
@@ -62,7 +64,7 @@ class Validator:
             return yes("the script fails on it", at)
         if refusal.effect is Effect.RECORDS and can_fail:
             return yes("the script notes it, and fails at the end", at)
-        if not has("checks.negative", " ".join(refusal.messages)) and not self._sweeps:
+        if not self._sweeps:
             return None
         if not can_fail or (
             refusal.effect is Effect.PRINTS and has("effects.advisory", refusal.body.lower().replace(":", " "))
@@ -93,7 +95,7 @@ class Validator:
             code=code,
             places=places_in(code),
             sweeps=self._sweeps,
-            forbids=not _MISSING.search(refusal.condition),
+            forbids=not all(_MISSING.search(head) for head in _IF.findall(refusal.conditions) or [refusal.condition]),
             flags=self._flags(refusal),
             fix="Make the script exit with a status other than 0 when it finds one." if fails.is_no else "",
         )
