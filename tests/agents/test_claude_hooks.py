@@ -377,3 +377,25 @@ def test_a_relative_path_is_lost_after_cd(scan):
 def test_a_broken_notification_does_not_fail_the_gate(scan):
     report = scan(claude_repo(hooks("./notify.sh", event="Notification"), ""))
     assert (checks(report, "dead-guard"), report.gate.passed) == (["missing-script"], True)
+
+
+def test_a_bare_check_before_a_commit_cannot_block(scan):
+    report = scan(claude_repo(hooks("pytest -q && ruff check .", **{"if": "Bash(git commit *)"}), "", "Notes.\n"))
+    assert checks(report, "dead-guard") == ["exit-code"]
+
+
+def test_make_blocks_by_its_own_exit_code(scan):
+    files = claude_repo(hooks("make test", event="Stop"), "", "- Run the tests before committing.\n")
+    assert only_rule(scan(files | {"Makefile": "test:\n\tpytest -q\n"})).verdict == "door"
+
+
+def test_a_stop_hook_sees_the_marker_that_an_edit_hook_leaves(scan):
+    stop = hooks("[ -f .claude/dirty ] || exit 0; pytest -q >&2 || exit 2", event="Stop")
+    edit = hooks("touch .claude/dirty", "Edit|Write", "PostToolUse")
+    files = claude_repo({"hooks": stop["hooks"] | edit["hooks"]}, "", "- Run the tests before committing.\n")
+    assert only_rule(scan(files)).verdict == "door"
+
+
+def test_refusing_to_stage_a_secret_is_a_door(scan):
+    script = REFUSES_CLEAN.replace("git clean", "git add .*env")
+    assert only_rule(scan(claude_repo(script=script, rule="- Never commit `.env`.\n"))).verdict == "door"

@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 from gapscan.mechanisms.agents.actions import Act, Action
 from gapscan.mechanisms.agents.profiles import habits
 from gapscan.model import Rule
-from gapscan.prose.witnesses.wording import folded, literals, stem
+from gapscan.prose.language import folded
+from gapscan.prose.witnesses.wording import literals, stem
 
 _WORD = re.compile(r"[a-z][a-z0-9]{1,30}")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|\\[a-zA-Z]")

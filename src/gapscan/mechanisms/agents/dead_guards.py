@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
+from gapscan.evaluate.world import Outcome
 from gapscan.mechanisms.agents.actions import Act, Action, any_action, harmless
 from gapscan.mechanisms.agents.hook_gates import HookGate
 from gapscan.mechanisms.agents.profiles import Moment, cue
 from gapscan.mechanisms.agents.repairs import Repair
+from gapscan.mechanisms.agents.replies import decision
 from gapscan.mechanisms.agents.responses import Effect, Fault, Response
 
 _ODD_EXIT = re.compile(r"exit(?:Code\s*=|\()?\s*(?:[13-9]\b|f?[\"'])|return 1\b")
 _REFUSAL = re.compile(r"exit\W{1,2}2\b|return 2\b|permissionDecision")
+_GIT_STEP = re.compile("git (?:commit|push)")
+_CHECKS_ONLY = re.compile(
+    r"(?:(?:(?:npm|pnpm|yarn|bun) (?:run )?(?:test|lint)|cargo|go|(?:uv run )?(?:pytest|ruff|mypy))\b[^&|;]*+(?:&& *+|$))++"
+)
 _DECISION = re.compile(r"\b(?:deny|block|approve)\b")
 _SHAPE = re.compile(r"hookEventName")
 _ABOUT_TOOLS = re.compile(
@@ -28,8 +35,19 @@ def faults_in_script(gate: HookGate) -> Iterator[Fault]:
     if hook.event.moment is not Moment.AFTER and _may_refuse_in_vain(gate):
         for act in acts:
             yield from _vain_refusals(gate, act)
+    if _runs_a_check_in_vain(gate):
+        note = f"a failing check exits 1, which {hook.profile.title} does not take as a refusal"
+        yield Fault("exit-code", replace(hook.at, note=note), hook.name, "End the command with `>&2 || exit 2`.")
     if gate.swallowing and hook.event.moment is Moment.BEFORE and _REFUSAL.search(gate.program.code):
         yield from (gate.swallowing.fault for act in acts if _comes_alive(gate, act, gate.swallowing))
+
+
+def _runs_a_check_in_vain(gate: HookGate) -> bool:
+    """A bare `npm test` before a commit or a push is a gate, or else pointless."""
+    hook = gate.hook
+    is_gate = hook.event.moment is Moment.BEFORE and _GIT_STEP.search(f"{hook.condition.text} {hook.matcher.text}")
+    is_bare = not gate.program.files and _CHECKS_ONLY.fullmatch(hook.command)
+    return bool(is_gate and is_bare) and not decision(hook, Outcome(1, stderr="failed")).stops
 
 
 def _may_refuse_in_vain(gate: HookGate) -> bool:

@@ -1,12 +1,14 @@
 """Hooks that run checks, handed on so that the checks which they reach are found."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from gapscan.evaluate.machine import Machine
 from gapscan.evaluate.values import is_known
-from gapscan.evaluate.world import Outcome
+from gapscan.evaluate.world import Outcome, Process
 from gapscan.mechanisms.agents.actions import Act, Action
 from gapscan.mechanisms.agents.hook_gates import HookGate
 from gapscan.mechanisms.agents.profiles import Moment, cue, habits
@@ -20,6 +22,7 @@ from gapscan.repo import is_foreign, suffix_of
 
 MOST_LANGUAGES = 3
 
+_MARKER = re.compile(r"\b(?:marker|dirty|flag|sentinel|modified|edited|state)\b", re.IGNORECASE)
 _GIT_STEPS = {Stage.COMMIT: 'git commit -m "fix: handle empty input"', Stage.PUSH: "git push"}
 
 
@@ -43,7 +46,8 @@ class Entries:
         if hook.kind != "command" or gate.source.within or gate.source.is_borrowed:
             return
         if hook.event.moment is Moment.STOP:
-            yield from self._entry(gate, Action(Act.OTHER), Stage.ACT)
+            for entry in self._entry(gate, Action(Act.OTHER), Stage.ACT):
+                yield replace(entry, files=self._left_by_edits(gate))
         elif hook.event.moment is Moment.AFTER:
             act = next((act for act in hook.acts() if act in (Act.EDIT, Act.WRITE)), None)
             # A formatter's correction is made before anyone sees the file.
@@ -54,6 +58,22 @@ class Entries:
             for stage, line in _GIT_STEPS.items():
                 if stage in f"{gate.program.code} {hook.condition.text} {hook.matcher.text}":
                     yield from self._entry(gate, Action(Act.COMMAND, line), stage)
+
+    def _left_by_edits(self, stop: HookGate) -> dict[str, str]:
+        """Marker files, such as one that a Stop hook looks for to learn that something was edited."""
+        written: list[dict[str, str]] = []
+        markers = set(_MARKER.findall(stop.program.code))
+
+        def watch(machine: Machine, _: Process) -> None:
+            written.append(machine.written)
+
+        for gate in self.qualities.setup.hooks if markers else ():
+            is_partner = gate.stage is Stage.AFTER and gate.hook.profile is stop.hook.profile and not gate.wiring_faults
+            if is_partner and markers.intersection(_MARKER.findall(gate.program.code)):
+                given = gate.handover(Action(Act.EDIT, self._samples[0]))
+                if given:
+                    gate.outcomes(replace(given, resolver=watch))
+        return {path: text for files in written for path, text in files.items()}
 
     def _entry(self, gate: HookGate, action: Action, stage: Stage) -> Iterator[Entry]:
         given = gate.handover(action, repaired=True)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from gapscan.evaluate import run_shell
 from gapscan.evaluate.values import is_known
-from gapscan.evaluate.world import Outcome
+from gapscan.evaluate.world import Outcome, Resolver
 from gapscan.knowledge import Table
 from gapscan.mechanisms.agents import matchers
 from gapscan.mechanisms.agents.actions import Act, Action, any_action, harmless
@@ -45,7 +45,7 @@ class HookGate(Gate):
 
     def __init__(self, hook: Hook, repo: Repo) -> None:
         self.hook, self.repo, self.source = hook, repo, hook.source
-        self._outcomes: dict[str, tuple[Outcome, ...]] = {}
+        self._outcomes: dict[tuple[str, Resolver | None], tuple[Outcome, ...]] = {}
         self.patience = PATIENCE
         self._limits_met: Counter[tuple[bool, bool]] = Counter()
         self._responses: dict[tuple[Action, bool], Response] = {}
@@ -92,7 +92,7 @@ class HookGate(Gate):
     # Evaluating
 
     def outcomes(self, given: Handover) -> tuple[Outcome, ...]:
-        key = repr(replace(given, resolver=None)) + str(given.resolver and given.resolver.__name__)
+        key = (repr(replace(given, resolver=None)), given.resolver)
         # A hook that runs checks on a commit may be hard to follow there, and plain for every other command.
         sort = ("git commit" in given.stdin, is_known(given.stdin))
         if key not in self._outcomes and self._limits_met[sort] >= self.patience:

@@ -39,7 +39,7 @@ def link(gate: Gate, rule: Rule, violation: Violation, repo: Repo) -> Link | Non
             response = gate.ask_repaired(action) if is_repaired else gate.ask(action)
             if response.effect is not Effect.ALLOWED and bool(response.faults) == is_repaired:
                 one = Link(gate, action, response, violation)
-                found += [one] if _is_aimed(one, rule, twins_of(action, violation, repo)) else []
+                found += [one] if _Comparison(one, rule, violation, repo).shows_aim() else []
         if found:
             best = min(found, key=lambda one: one.response.effect.weakness)
             return replace(best, basis=Basis.INFERRED) if best.response.effect is Effect.UNKNOWN else best
@@ -48,15 +48,18 @@ def link(gate: Gate, rule: Rule, violation: Violation, repo: Repo) -> Link | Non
 
 def tool_links(gate: Gate, rule: Rule) -> list[Link]:
     """For a rule that bans one of the agent's other tools by name, or fetching from a host."""
-    if isinstance(gate, HookGate) and not (
-        gate.hook.event.moment is Moment.BEFORE and gate.hook.matcher.text.strip(".*")
-    ):
+    actions = _tools_banned(rule.words) if rule.force is Force.BAN else []
+    if not actions or (isinstance(gate, HookGate) and not _is_for_named_tools(gate)):
         return []
-    found = []
-    for action in _tools_banned(rule.words) if rule.force is Force.BAN else ():
-        response = gate.ask(action) if gate.ask(action).effect.stops else gate.ask_repaired(action)
-        found += [Link(gate, action, response)] if response.effect.stops and not response.crashed else []
-    return found
+    responses = [gate.ask(one) if gate.ask(one).effect.stops else gate.ask_repaired(one) for one in actions]
+    pairs = zip(actions, responses, strict=True)
+    return [
+        Link(gate, action, response) for action, response in pairs if response.effect.stops and not response.crashed
+    ]
+
+
+def _is_for_named_tools(gate: HookGate) -> bool:
+    return gate.hook.event.moment is Moment.BEFORE and bool(gate.hook.matcher.text.strip(".*"))
 
 
 @lru_cache(maxsize=16)
@@ -81,56 +84,72 @@ def _is_worth_asking(gate: Gate, rule: Rule, violation: Violation, action: Actio
     return not telling_words(f"{violation.topic} {plainest.content}").isdisjoint(quoted_words(code))
 
 
-def _is_aimed(found: Link, rule: Rule, twins: list[Action]) -> bool:
-    gate, action, response, violation = found.gate, found.action, found.response, found.violation
-    assert violation is not None
+class _Comparison:
+    """A gate's response to a violation, beside its responses to actions that keep the rule."""
 
-    def is_alike(other: Action) -> bool:
-        answer = gate.ask_repaired(other) if response.faults else gate.ask(other)
-        return answer.effect is response.effect and _gist(answer, other) == _gist(response, action)
+    def __init__(self, found: Link, rule: Rule, violation: Violation, repo: Repo) -> None:
+        self.gate, self.action, self.response = found.gate, found.action, found.response
+        self.rule, self.witness = rule, violation.plainest
+        self.twins = twins_of(found.action, violation, repo)
 
-    spares_a_twin = not all(map(is_alike, twins))
-    needs_twin = violation.plainest.kind in _ABOUT_CONTENT and not violation.plainest.branch
-    if not isinstance(gate, HookGate):
-        return spares_a_twin or not needs_twin
-    if response.effect is Effect.UNKNOWN:
-        return (not response.faults or bool(response.message)) and _may_be_aimed(
-            found, gate, rule, spares_a_twin or not twins, is_alike(harmless(action))
-        )
-    if response.crashed and not response.message:
-        return False
-    if response.effect is Effect.NOTICED:
-        is_specific = not any(map(is_alike, twins)) and not is_alike(harmless(action))
-        return is_specific and (response.flaw is not None or _is_about(found, rule))
-    if violation.plainest.kind is WitnessKind.COMMIT:
-        # Every commit may be refused for some other reason, such as a missing sign-off.
-        return spares_a_twin and not is_alike(replace(action, branch="") if action.branch else twins[-1])
-    is_gated_anyway = bool(twins) and (needs_twin or action.subject.startswith("git commit"))
-    return spares_a_twin or (not is_gated_anyway and not is_alike(harmless(action)))
+    def shows_aim(self) -> bool:
+        if not isinstance(self.gate, HookGate):
+            return self._spares_a_twin() or not self._needs_a_twin()
+        if self.response.effect is Effect.UNKNOWN:
+            return self._may_be_aimed(self.gate)
+        if self.response.effect is Effect.NOTICED:
+            return self._remarks_on_it(self.gate)
+        if self.response.crashed and not self.response.message:
+            return False
+        return self._spares_a_twin() or self._covers_it_outright()
+
+    def _is_alike(self, other: Action) -> bool:
+        answer = self.gate.ask_repaired(other) if self.response.faults else self.gate.ask(other)
+        return answer.effect is self.response.effect and _gist(answer, other) == _gist(self.response, self.action)
+
+    def _spares_a_twin(self) -> bool:
+        return not all(map(self._is_alike, self.twins))
+
+    def _treats_everything_so(self) -> bool:
+        return self._is_alike(harmless(self.action))
+
+    def _needs_a_twin(self) -> bool:
+        """Stopping every commit, or every edit, is no check of what is in one."""
+        return self.witness.kind in _ABOUT_CONTENT and not self.witness.branch
+
+    def _is_a_commit(self) -> bool:
+        return self.action.subject.startswith("git commit")
+
+    def _covers_it_outright(self) -> bool:
+        # The twins of a commit may all be refused for some other reason, such as a missing sign-off.
+        is_doubtful = bool(self.twins) and (self._needs_a_twin() or self._is_a_commit())
+        return not is_doubtful and not self._treats_everything_so()
+
+    def _uses_the_rules_words(self) -> bool:
+        message, _ = _gist(self.response, self.action)
+        return not telling_words(message).isdisjoint(telling_words(self.rule.words))
+
+    def _remarks_on_it(self, gate: HookGate) -> bool:
+        if any(map(self._is_alike, self.twins)) or self._treats_everything_so():
+            return False
+        watches_commands = gate.hook.event.moment is Moment.BEFORE and self.action.act is Act.COMMAND
+        return bool(self.response.flaw or self.witness.content) or watches_commands or self._uses_the_rules_words()
+
+    def _may_be_aimed(self, gate: HookGate) -> bool:
+        if self.response.faults and not self.response.message:
+            return False
+        is_about_content = self.witness.kind in _ABOUT_CONTENT
+        if self._treats_everything_so():
+            return not is_about_content and names_the_action(gate.program.code, self.action, self.rule)
+        if self.twins and not self._spares_a_twin():
+            return False
+        # Many hooks run checks on every commit, which says nothing about a rule on committing.
+        return self._uses_the_rules_words() or not (is_about_content or self._is_a_commit())
 
 
-def _gist(response: Response, action: Action) -> tuple[str, object]:
-    """Its reaction, without the action that it may be quoting back."""
+def _gist(response: Response, action: Action) -> tuple[str, list[tuple[str, int]]]:
+    """Its message, without the action that it may be quoting back, and the line that decided."""
     message = response.message
     for echo in (action.subject, name_of(action.subject)):
         message = message.replace(echo, "")
     return message, [(step.path, step.line) for step in response.evidence[-1:]]
-
-
-def _is_about(found: Link, rule: Rule) -> bool:
-    """For a hook that only prints something: whether that is a remark on the violation."""
-    is_before = isinstance(found.gate, HookGate) and found.gate.hook.event.moment is Moment.BEFORE
-    if (is_before and found.action.act is Act.COMMAND) or (found.violation and found.violation.plainest.content):
-        return True
-    return not telling_words(_gist(found.response, found.action)[0]).isdisjoint(telling_words(rule.words))
-
-
-def _may_be_aimed(found: Link, gate: HookGate, rule: Rule, is_specific: bool, is_always_lost: bool) -> bool:
-    message = _gist(found.response, found.action)[0]
-    if found.violation and found.violation.plainest.kind in _ABOUT_CONTENT:
-        return is_specific and not is_always_lost and bool(telling_words(message) & telling_words(rule.words))
-    if is_always_lost:
-        return names_the_action(gate.program.code, found.action, rule)
-    return is_specific and (
-        names_the_action(message, found.action, rule) or not found.action.subject.startswith("git commit")
-    )

@@ -201,7 +201,7 @@ def unregistered(repo: Repo, profile: Profile, mentions: str) -> Iterator[Hook]:
 
 
 def _hook_scripts(repo: Repo, profile: Profile) -> Iterator[tuple[str, bool]]:
-    """Each script, and whether its folder is the agent's own; in a shared one, the script must say that it is for the agent."""
+    """Each script, and whether its folder is the agent's own. In a shared one, it must say whom it is for."""
     own = profile.table.get("script_folders", [])
     for folder in (*own, *(habits()["shared_script_folders"] if own and profile.is_used_in(repo) else ())):
         for path in repo.under(folder)[:MOST_SCRIPTS]:
