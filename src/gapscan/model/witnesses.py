@@ -69,3 +69,5 @@ class Violation:
     innocent: tuple[Witness, ...] = ()  # twins that keep the rule, and must pass
     topic: str = ""  # empty when it was built from the rule's literals alone
     harm: Stage = Stage.MERGE  # the last stage at which a refusal is still in time
+    named_command: str = ""  # the command that the rule itself names, which a topic may have completed
+    named_path: str = ""  # the file, folder or glob that the rule itself names, of which the witness is a sample

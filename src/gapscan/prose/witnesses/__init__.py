@@ -24,7 +24,7 @@ def _command_merged(named: Violation, catalogued: list[Violation]) -> Violation:
         if plainest := next((form for form in forms if f"{form.subject} ".startswith(f"{command} ")), None):
             others = tuple(form for form in forms if form is not plainest)
             innocent = tuple(dict.fromkeys((*named.innocent, *violation.innocent)))
-            return replace(violation, plainest=plainest, variants=others, innocent=innocent)
+            return replace(violation, plainest=plainest, variants=others, innocent=innocent, named_command=command)
     return named
 
 

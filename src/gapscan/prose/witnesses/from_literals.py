@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gapscan import knowledge
 from gapscan.model import Rule, Stage, Violation, Witness, WitnessKind
@@ -77,7 +77,7 @@ def banned_commands(rule: Rule, sides: Sides, places: Places) -> Iterator[Violat
     innocent = tuple(Witness(WitnessKind.COMMAND, twin) for twin in [*wanted, "ls -la"] if twin not in banned)
     for command in banned:
         variants = tuple(Witness(WitnessKind.COMMAND, other) for other in commands.other_spellings(command))
-        yield Violation(Witness(WitnessKind.COMMAND, command), variants, innocent, harm=Stage.ACT)
+        yield Violation(Witness(WitnessKind.COMMAND, command), variants, innocent, harm=Stage.ACT, named_command=command)
 
 
 def _ordered_lines(rule: Rule, sides: Sides, places: Places) -> list[str]:
@@ -142,7 +142,7 @@ def _named_before_the_ban(rule: Rule, sides: Sides, places: Places) -> Iterator[
 
 def banned_paths(rule: Rule, sides: Sides, places: Places) -> Iterator[Violation]:
     for act, literal in list(_named_after_a_verb(sides, places)) or _named_before_the_ban(rule, sides, places):
-        yield _path_violation(act, places.file_for(literal, rule.file.scope.folder))
+        yield replace(_path_violation(act, places.file_for(literal, rule.file.scope.folder)), named_path=literal)
 
 
 def _path_violation(act: str, path: str) -> Violation:
