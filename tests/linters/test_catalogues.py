@@ -6,7 +6,7 @@ import pytest
 from gapscan import knowledge
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.linters import ToolStatus, tool_status
-from gapscan.mechanisms.linters.rulebook import Level, Setting, meets
+from gapscan.mechanisms.linters.rulebook import ANY_WARNING, Level, Setting, meets
 from gapscan.prose.witnesses import topics
 
 TOOLS = knowledge.load_all("tools")
@@ -53,7 +53,7 @@ def test_topics_name_only_tools_that_exist_and_conditions_that_parse():
 
 @pytest.mark.parametrize("tool", ["biome", "clippy", "pylint", "ruff"])
 def test_topics_name_only_rules_that_the_tool_has(tool):
-    assert {entry.split()[0] for name, entry in coverings() if name == tool} - set(offered(tool)) == set()
+    assert {entry.split()[0] for name, entry in coverings() if name == tool} - set(offered(tool)) <= {ANY_WARNING}
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ import ts from "typescript-eslint";
 import prettier from "eslint-config-prettier";
 import { defineConfig, globalIgnores } from "eslint/config";
 """
-TYPED = "ts.configs.base"
 NO_CONSOLE = '{files: ["**/*.ts"], rules: {"no-console": "error"}}'
 
 
@@ -36,7 +35,7 @@ NO_CONSOLE = '{files: ["**/*.ts"], rules: {"no-console": "error"}}'
         (CONSOLE, '[{files: ["**/*.?([cm])ts"], rules: {"no-console": 2}}]', "door"),
         (CONSOLE, '[{files: ["**/*.ts"], rules: {"no-console": [2, {allow: ["log"]}]}}]', "sign"),
         (CONSOLE, '[{files: ["**/*.ts"], rules: {"no-console": [2, {allow: ["warn"]}]}}]', "door"),
-        (CONSOLE, '[{rules: {"no-console": "error"}}]', "warning"),
+        (CONSOLE, '[{rules: {"no-console": "error"}}]', "sign"),
         ("Use single quotes.", '[{files: ["**/*.ts"], rules: {quotes: [2, "single"]}}]', "door"),
         ("Use single quotes.", '[{files: ["**/*.ts"], rules: {quotes: [2, "single"]}}, prettier]', "sign"),
         ("Keep functions under 40 lines.", '[{files: ["**/*.ts"], rules: {"max-lines-per-function": 2}}]', "sign"),

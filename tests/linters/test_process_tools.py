@@ -104,3 +104,14 @@ def test_frozen_installs(judge, rule, command, lockfile, verdict):
 )
 def test_the_wrong_package_manager(judge, rule, manifest, verdict):
     assert judge(rule, "", {"package.json": json.dumps(manifest)}).verdict == verdict
+
+
+@pytest.mark.parametrize(("limit", "verdict"), [(100, "door"), (72, "sign")])
+def test_the_length_of_a_subject_must_agree_with_the_preset(judge, limit, verdict):
+    files = {".commitlintrc.json": json.dumps(CONVENTIONAL)}
+    assert judge(f"Keep the commit subject under {limit} characters.", "npx commitlint", files).verdict == verdict
+
+
+@pytest.mark.parametrize(("flags", "verdict"), [("--max-warnings 0", "door"), ("--max-warnings 10", "warning")])
+def test_a_ban_on_warnings_needs_them_denied(judge, flags, verdict):
+    assert judge("No ESLint warnings.", f"npx eslint . {flags}", {".eslintrc.json": '{"rules": {}}'}).verdict == verdict

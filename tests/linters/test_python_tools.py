@@ -34,6 +34,7 @@ LOCKED_OLD = '[[package]]\nname = "ruff"\nversion = "0.12.3"\n'
         ("Keep lines under 100 characters.", "ruff check", '[lint]\nselect = ["E"]\n', "door"),
         ("Keep lines under 80 characters.", "ruff check", '[lint]\nselect = ["E"]\n', "sign"),
         ("Keep lines under 100 characters.", "ruff format --check", "line-length = 100\n", "door"),
+        ("Keep lines under 88 characters.", "ruff check", "line-length = 88\n", "sign"),
         ("Use single quotes.", "ruff format --check", "", "sign"),
         ("Use single quotes.", "ruff format --check", '[format]\nquote-style = "single"\n', "door"),
         ("Use double quotes.", "ruff format", "", "warning"),

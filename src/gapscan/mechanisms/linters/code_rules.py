@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 from gapscan import knowledge
 from gapscan.mechanisms.base import Mechanism
 from gapscan.mechanisms.linters.questions import Question, Report, Reports, ask, with_gap
 from gapscan.mechanisms.linters.restrictions import Restriction, basis_for, cued, restrictions_of
-from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, meets
+from gapscan.mechanisms.linters.rulebook import ANY_WARNING, Ban, Level, Rulebook, Setting, meets
 from gapscan.mechanisms.linters.samples import Samples, named_suffixes, narrowed_to, spread
 from gapscan.mechanisms.linters.tools import Tool, Toolbox
 from gapscan.mechanisms.runs import Run
@@ -21,6 +22,7 @@ from gapscan.prose.witnesses.sides import sides_of
 from gapscan.prose.witnesses.wording import literals
 from gapscan.repo import folder_of
 
+_MOST_BANS = 2000
 _BARE_RULE_NAME = re.compile(r"\b(?:[A-Z]{1,4}\d{3,4}|no[A-Z]\w+)\b")
 _NEEDS_ITS_OPTIONS = re.compile(r"[Rr]estricted|disallowed|TID251|depguard|forbidigo")
 
@@ -43,13 +45,13 @@ def _reports(entries: Iterable[str], tool: Tool, rulebook: Rulebook, limit: int 
     """Each entry is a rule's name, then any conditions on its options."""
     for entry in entries:
         rule, *conditions = entry.split()
-        if setting := rulebook.setting(rule):
+        if setting := Setting(Level.WARN) if rule == ANY_WARNING else rulebook.setting(rule):
             holds = all(meets(condition, setting, tool.defaults(rule), limit) for condition in conditions)
             yield Report(rule, setting if holds else replace(setting, level=Level.OFF))
 
 
 def _bans(_tool: Tool, rulebook: Rulebook) -> list[Ban]:
-    return [ban for ban in rulebook.bans() if ban.setting.level]
+    return [ban for ban in islice(rulebook.bans(), _MOST_BANS) if ban.setting.level]
 
 
 def _has_door(controls: Iterable[Control]) -> bool:

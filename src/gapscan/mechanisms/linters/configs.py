@@ -22,22 +22,25 @@ _PYTHON_PINS = (
 
 def _parse_ini(text: str, path: str) -> Node:
     """Sections of settings. configparser keeps no lines, and rejects the section names of .editorconfig."""
-    sections: dict[str, Node] = {}
     settings: dict[str, Node] = {}
-    sections[""] = Node(path, 1, settings)
-    last, last_indent = None, 0
+    sections = {"": Node(path, 1, settings)}
+    values: list[tuple[Node, list[str]]] = []  # each setting, with the rows of its value
+    open_indent: int | None = None  # of the setting that an indented row would continue
     for line, row in enumerate(text.split("\n"), 1):
         words, indent = row.partition(" #")[0].strip(), len(row) - len(row.lstrip())
         if not words or words[0] in "#;":
             continue
-        if last is not None and indent > last_indent:
-            last.value = f"{last.value}\n{words}"
+        if open_indent is not None and indent > open_indent:
+            values[-1][1].append(words)
         elif words[0] == "[" and words[-1] == "]":
-            settings, last = {}, None
+            settings, open_indent = {}, None
             sections[words[1:-1]] = Node(path, line, settings)
         elif setting := _INI_SETTING.fullmatch(words):
-            last, last_indent = Node(path, line, setting[2].strip()), indent
-            settings[setting[1].strip()] = last
+            settings[setting[1].strip()] = node = Node(path, line)
+            values.append((node, [setting[2].strip()]))
+            open_indent = indent
+    for node, rows in values:
+        node.value = "\n".join(rows)
     return Node(path, 1, sections)
 
 
@@ -67,7 +70,8 @@ def within_any(patterns: Iterable[str], path: str, folder: str) -> bool:
     """Whether a pattern, written from the folder, names the file or a folder above it. A later `!` takes it back."""
     places, found = ancestors(path), False
     for pattern in patterns:
-        if any(glob_matches(join(folder, pattern.removeprefix("!").lstrip("/")), place) for place in places):
+        anchored = join(folder, pattern.removeprefix("!").lstrip("/"))
+        if any(glob_matches(anchored, place) for place in places):
             found = not pattern.startswith("!")
     return found
 

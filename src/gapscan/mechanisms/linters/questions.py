@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gapscan.mechanisms.answers import control_through
-from gapscan.mechanisms.linters.rulebook import Level, Rulebook, Setting
+from gapscan.mechanisms.linters.rulebook import ANY_WARNING, Level, Rulebook, Setting
 from gapscan.mechanisms.linters.samples import Samples
 from gapscan.mechanisms.linters.tools import Tool
 from gapscan.mechanisms.linters.uses import Use
@@ -108,6 +108,8 @@ def _fails(sighting: _Sighting, name: str, at: Evidence) -> tuple[Answer, str]:
     if _rewrites(sighting):
         remedy = f"Run it with `{tool.flags('checking')[0]}`." if "checking" in tool.facts else "Run it without fixing."
         return no(f"{tool.title} corrects a copy that is thrown away, and exits 0", started), remedy
+    if sighting.level < Level.ERROR and sighting.report and sighting.report.rule == ANY_WARNING:
+        return no(f"{tool.title} exits 0 on warnings", started), "Run it so that a warning fails it."
     if sighting.level < Level.ERROR:
         return no(f"{name} is only a warning, and {tool.title} exits 0 on warnings", at), f"Make {name} an error."
     return yes(f"{name} makes {tool.title} fail", at), ""
@@ -120,7 +122,7 @@ def _control(sighting: _Sighting, question: Question) -> Control:
         lost = sighting.rulebook.lost
         unsure = unknown(f"{tool.title} may have a rule for this, but {lost.note}", lost)
         return control_through(use.run, sees=unsure, fails=unsure, kind=ControlKind.LINTER, evidence=(lost,))
-    name = tool.facts.get("rule_title", f"`{report.rule}`")
+    name = "any warning" if report.rule == ANY_WARNING else tool.facts.get("rule_title", f"`{report.rule}`")
     stated = report.setting.at and replace(report.setting.at, note=f"{name} is on")
     if use.run:
         run = use.run

@@ -9,6 +9,8 @@ from typing import Any
 
 from gapscan.model import Evidence
 
+ANY_WARNING = "any-warning"  # in `covered_by`: whichever of the tool's rules is only a warning
+
 
 class Level(IntEnum):
     OFF = 0
@@ -92,7 +94,8 @@ def meets(condition: str, setting: Setting, defaults: Mapping[str, Any], limit: 
         case "<=" | ">=":
             if not (found.isdecimal() and choices[0].isdecimal()):
                 return False
-            return int(found) <= int(choices[0]) if parts["test"] == "<=" else int(found) >= int(choices[0])
+            number, bound = float(found), float(choices[0])
+            return number <= bound if parts["test"] == "<=" else number >= bound
         case "~" | "!~":
             return any(choice in found for choice in choices) == (parts["test"] == "~")
     return (found in choices) == (parts["test"] == "=")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from gapscan.evaluate.values import is_known
 from gapscan.evaluate.world import ROOT
@@ -12,6 +13,12 @@ from gapscan.repo import globs, is_under, join
 _EXTGLOB = re.compile(r"([?@+*])\(([^()]*)\)")
 
 
+@lru_cache(maxsize=4096)
+def _plain_pieces(pattern: str) -> list[str]:
+    """Text that any matching path must hold."""
+    return re.findall(r"\w+", re.split(r"[{(\[]", pattern, maxsplit=1)[0])
+
+
 def glob_matches(pattern: str, path: str) -> bool:
     """As `globs.matches`, with the `?(a|b)` and `@(a|b)` that JavaScript tools take. A repeat counts as one."""
 
@@ -19,7 +26,9 @@ def glob_matches(pattern: str, path: str) -> bool:
         choices = group[2].split("|") + [""] * (group[1] in "?*")
         return f"{{{','.join(choices)}}}" if len(choices) > 1 else choices[0]
 
-    return globs.matches(_EXTGLOB.sub(as_braces, pattern) if "(" in pattern else pattern, path)
+    if not all(piece in path for piece in _plain_pieces(pattern)):
+        return False  # most patterns end here, and are never compiled
+    return globs.matches(_EXTGLOB.sub(as_braces, pattern), path)
 
 
 def split_arguments(words: Iterable[str], valued: Collection[str]) -> tuple[list[tuple[str, str]], list[str]]:

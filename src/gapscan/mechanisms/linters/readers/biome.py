@@ -162,6 +162,6 @@ def formatter(tool: Tool, use: Use, path: str) -> Rulebook | None:
         options.append(editorconfig_for(tool, path))
     at = project.at(*routes)
     return Rulebook(
-        {"format": Setting(Level.ERROR, at.evidence() if at else project.evidence, tuple(options))}.get,
+        {"format": Setting(Level.ERROR, at.evidence() if at else None, tuple(options))}.get,
         lost=project.lost,
     )

@@ -26,9 +26,8 @@ def commitlint(tool: Tool, use: Use, _path: str) -> Rulebook | None:
         preset = tool.facts["presets"].get(parent.text.rpartition("/")[2])
         if preset is None:
             lost = parent.evidence(f"the preset `{parent.text}` is not one that gapscan knows")
-        for name, wanted in (preset or {}).items():
-            options = (wanted,) if isinstance(wanted, str) else ("always", wanted)
-            rules[name] = Setting(Level.ERROR, parent.evidence() if parent.path else None, options)
+        for name, options in (preset or {}).items():
+            rules[name] = Setting(Level.ERROR, parent.evidence() if parent.path else None, tuple(options))
     for name, entry in config["rules"].items():
         severity = (entry.entries() or [entry])[0]
         named = severity.attributes[-1:] if isinstance(severity, External) else ()  # RuleConfigSeverity.Error

@@ -1,23 +1,27 @@
 """ESLint, and oxlint, which takes the same rule names and the legacy form of configuration."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from gapscan import knowledge
-from gapscan.mechanisms.linters.configs import first, ignored_by, is_true
+from gapscan.evaluate.javascript import External
+from gapscan.mechanisms.linters.configs import ignored_by, is_true, within_any
 from gapscan.mechanisms.linters.readers.eslint_layers import Flattener, Layer
 from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, Setting, level_named
 from gapscan.mechanisms.linters.tools import Tool
 from gapscan.mechanisms.linters.uses import Use, split_list
-from gapscan.repo import Node, folder_of, is_under, suffix_of
+from gapscan.repo import Node, folder_of, suffix_of
 from gapscan.repo.paths import ancestors
 
 _LOOKS_FROM_THE_FILE_SINCE = 10
 _ALWAYS_LINTED = (".js", ".mjs", ".cjs")
 
 
+@lru_cache(maxsize=4096)
 def common_name(name: str) -> str:
     """One name for a rule that several plugins offer: `@typescript-eslint/no-shadow` is `no-shadow`."""
     plugin, _, rule = name.rpartition("/")
@@ -25,17 +29,13 @@ def common_name(name: str) -> str:
     return f"{plugin}/{rule}" if plugin else rule
 
 
-def _merged(layers: Iterable[Layer], path: str) -> dict[str, Setting]:
+def _merged(layers: Iterable[Layer]) -> dict[str, list[Setting]]:
+    """The final settings by common name. A later layer that gives only a severity keeps the earlier options."""
     rules: dict[str, Setting] = {}
     for layer in layers:
-        if layer.rules and layer.applies_to(path):
-            for name, setting in layer.rules.items():
-                keeps_options = name in rules and not setting.options
-                rules[name] = replace(setting, options=rules[name].options) if keeps_options else setting
-    return rules
-
-
-def _by_common_name(rules: dict[str, Setting]) -> dict[str, list[Setting]]:
+        for name, setting in layer.rules.items():
+            keeps_options = not setting.options and name in rules and rules[name].options
+            rules[name] = replace(setting, options=rules[name].options) if keeps_options else setting
     grouped = defaultdict(list)
     for name, setting in rules.items():
         grouped[common_name(name)].append(setting)
@@ -89,20 +89,25 @@ def _bans_of(rule: str, setting: Setting) -> Iterator[Ban]:
                     yield from (Ban(name, setting, rule, origin=origin) for name in _texts(zone.get("from")))
 
 
-def _rulebook(layers: list[Layer], path: str, denies_warnings: bool) -> Rulebook | None:
-    hidden = [pattern for layer in layers if layer.ignores_all for pattern in layer.ignores]
-    if not Layer(ignores=tuple(hidden)).applies_to(path):
-        return None
-    rules = _by_common_name(_merged(layers, path))
+def _rulebook(_tool: Tool, layers: tuple[Layer, ...], denies_warnings: bool) -> Rulebook:
+    rules = _merged(layers)
 
     def setting(rule: str) -> Setting | None:
         return max(rules.get(common_name(rule), ()), key=lambda found: found.level, default=None)
 
     def bans() -> Iterator[Ban]:
-        return (ban for rule, settings in rules.items() for found in settings for ban in _bans_of(rule, found))
+        for rule, settings in rules.items():
+            if "restricted" in rule or rule in ("ban-types", "react/forbid-elements"):
+                yield from (ban for found in settings for ban in _bans_of(rule, found))
 
-    lost = next((layer.lost for layer in layers if layer.lost and layer.applies_to(path)), None)
-    return Rulebook(setting, bans, denies_warnings, lost)
+    return Rulebook(setting, bans, denies_warnings, next((layer.lost for layer in layers if layer.lost), None))
+
+
+def _applying(layers: list[Layer], path: str) -> tuple[Layer, ...] | None:
+    """None for a file that is ignored. Most files get the same layers, and so share a rulebook."""
+    if within_any((pattern for layer in layers if layer.ignores_all for pattern in layer.ignores), path, ""):
+        return None
+    return tuple(layer for layer in layers if not layer.ignores_all and layer.applies_to(path))
 
 
 def _layers_of(tool: Tool, path: str, legacy: bool) -> list[Layer]:
@@ -126,46 +131,40 @@ def _cascade(tool: Tool, path: str) -> list[Layer]:
     return layers
 
 
-def _command_line(use: Use) -> Layer:
-    rules = {}
-    for given in use.values("--rule"):
-        name, _, severity = given.strip("{} ").partition(":")
-        rules[name.strip("\"' ")] = Setting(level_named(severity.strip("[]\"' ").partition(",")[0].strip("\"'")))
-    return Layer(rules)
+def _from_flag(given: str) -> Layer:
+    """`--rule 'no-console: error'`."""
+    name, severity, *_ = [*re.findall(r"[\w@/-]+", given), "", ""]
+    return Layer({name: Setting(level_named(severity))})
 
 
-def _is_linted(tool: Tool, use: Use, layers: list[Layer], path: str) -> bool:
-    """In a folder, ESLint takes only JavaScript and the files that a layer or `--ext` names."""
-    extensions = ["." + extension.lstrip(".") for extension in split_list(use.values("--ext"))]
-    names_folders = (
-        use.command == "eslint" and use.run and all(tool.repo.is_folder(use.path_of(t)) for t in use.targets)
-    )
-    if not (names_folders and use.targets and tool.repo.is_file(path)):
+def _is_linted(tool: Tool, use: Use, layers: tuple[Layer, ...], path: str, is_flat: bool) -> bool:
+    """ESLint takes JavaScript, and what a layer or `--ext` names. The legacy form also takes a file given by name."""
+    folders = [tool.repo.is_folder(use.path_of(target)) for target in use.targets]
+    names_folders = use.command == "eslint" and bool(folders) and all(folders)
+    if not tool.repo.is_file(path) or not (is_flat or names_folders):
         return True
-    if extensions:
+    extensions = ["." + extension.lstrip(".") for extension in split_list(use.values("--ext"))]
+    if suffix_of(path) in extensions or (extensions and not is_flat):
         return suffix_of(path) in extensions
-    return suffix_of(path) in _ALWAYS_LINTED or any(
-        (layer.files or layer.lost) and layer.applies_to(path) for layer in layers
-    )
+    return suffix_of(path) in _ALWAYS_LINTED or any(layer.files or layer.lost for layer in layers)
 
 
 def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
     if not use.reaches(path) or ignored_by(use.values("--ignore-pattern"), path, use.folder):
         return None
-    given = use.value("-c", "--config")
     from_file = (tool.configs.npm_major(use.folder, "eslint") or 0) >= _LOOKS_FROM_THE_FILE_SINCE
-    flat = tool.repo.nearest(folder_of(path) if from_file else use.folder, *tool.flags("flat_configs"))
-    if given:
-        layers = tool.once(_layers_of, use.path_of(given), "eslintrc" in given)
-    elif flat and use.env.get("ESLINT_USE_FLAT_CONFIG") != "false":
-        layers = tool.once(_layers_of, flat, False)
-    elif tool.configs.ignore_file_covers(use.folder, ".eslintignore", path):
+    config = tool.repo.nearest(folder_of(path) if from_file else use.folder, *tool.flags("flat_configs"))
+    if given := use.value("-c", "--config"):
+        config = use.path_of(given)
+    elif use.env.get("ESLINT_USE_FLAT_CONFIG") == "false":
+        config = None
+    is_flat = config is not None and "eslintrc" not in config
+    if not is_flat and tool.configs.ignore_file_covers(use.folder, ".eslintignore", path):
         return None
-    else:
-        layers = _cascade(tool, path)
-    if not layers or not _is_linted(tool, use, layers, path):
+    layers = _applying(tool.once(_layers_of, config, not is_flat) if config else _cascade(tool, path), path)
+    if not layers or not _is_linted(tool, use, layers, path, is_flat):
         return None
-    return _rulebook([*layers, _command_line(use)], path, denies_warnings=False)
+    return tool.once(_rulebook, (*layers, *map(_from_flag, use.values("--rule"))), False)
 
 
 def _oxlint_categories(tool: Tool, use: Use, config: Node) -> tuple[Layer, set[str]]:
@@ -196,20 +195,30 @@ def _oxlint_name(name: str) -> str:
     return common_name(name).replace("react-hooks/", "react/")
 
 
-def oxlint(tool: Tool, use: Use, path: str) -> Rulebook | None:
-    config = tool.config(use, folder_of(path)) or Node("", 1)
-    if not use.reaches(path) or not is_under(path, folder_of(config.path)):
-        return None
-    config = first(*getattr(config, "arguments", None) or (), config)  # inside `defineConfig(...)`
+def _oxlint_layers(tool: Tool, use: Use, config_path: str) -> tuple[list[Layer], set[str], bool]:
+    config = tool.configs.document(config_path) if config_path else Node("", 1)
+    if isinstance(config, External) and config.arguments:  # defineConfig({...})
+        config = config.arguments[0]
     categories, offered = _oxlint_categories(tool, use, config)
-    stated = Flattener(tool, folder_of(config.path)).layers(config, legacy=True)
-    renamed = [
-        replace(layer, rules={_oxlint_name(name): rule for name, rule in layer.rules.items()}) for layer in stated
+    stated = [
+        replace(layer, rules={_oxlint_name(name): rule for name, rule in layer.rules.items()})
+        for layer in Flattener(tool, folder_of(config_path)).layers(config, legacy=True)
     ]
     denies = is_true(config["options"]["denyWarnings"]) or config["options"]["maxWarnings"].number == 0
-    book = _rulebook([categories, *renamed, Layer(_oxlint_flags(tool, use))], path, denies)
-    if book is None:
+    return [categories, *stated, Layer(_oxlint_flags(tool, use))], offered, denies
+
+
+def oxlint(tool: Tool, use: Use, path: str) -> Rulebook | None:
+    if not use.reaches(path):
         return None
-    return replace(
-        book, setting=lambda rule: book.setting(_oxlint_name(rule)) if _oxlint_name(rule) in offered else None
-    )
+    config = tool.config(use, folder_of(path))
+    everywhere, offered, denies_warnings = tool.once(_oxlint_layers, use, "" if config is None else config.path)
+    layers = _applying(everywhere, path)
+    if layers is None:
+        return None
+    rulebook = tool.once(_rulebook, layers, denies_warnings)
+
+    def setting(rule: str) -> Setting | None:
+        return rulebook.setting(_oxlint_name(rule)) if _oxlint_name(rule) in offered else None
+
+    return replace(rulebook, setting=setting)

@@ -7,6 +7,7 @@ from typing import Any
 
 from gapscan import knowledge
 from gapscan.evaluate.javascript import External
+from gapscan.evaluate.values import HOLE
 from gapscan.mechanisms.linters.configs import split_specifier, within_any
 from gapscan.mechanisms.linters.rulebook import Level, Setting, level_named
 from gapscan.mechanisms.linters.tools import Tool
@@ -15,12 +16,13 @@ from gapscan.model import Evidence
 from gapscan.repo import Node, folder_of, join
 
 _MOST_NODES = 2000
+_MOST_EXTENDED = 16
 _LIST_METHODS = ("filter", "flat", "slice", "concat", "append", "prepend", "toConfigs")
 _MAP_METHODS = ("map", "flatMap")
 _WRAPPERS = ("config", "defineConfig", "fixupConfigRules", "defineConfigWithVueTs", "defineFlatConfig", "combine")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Layer:
     rules: dict[str, Setting] = field(default_factory=dict)
     files: tuple[tuple[str, ...], ...] = ()  # the file must match one pattern of each group; from the root
@@ -30,7 +32,7 @@ class Layer:
 
     def applies_to(self, path: str) -> bool:
         matched = all(any(glob_matches(pattern, path) for pattern in group) for group in self.files)
-        return matched and not within_any(self.ignores, path, "")
+        return matched and not (self.ignores and within_any(self.ignores, path, ""))
 
 
 def settings_in(rules: Node) -> dict[str, Setting]:
@@ -47,7 +49,7 @@ def anchored(patterns: Node, folder: str, *, by_name: bool = False) -> tuple[str
     """Patterns as from the root. With `by_name`, one without a slash matches at any depth."""
 
     def from_root(pattern: str) -> str:
-        bare = pattern.removeprefix("!")
+        bare = pattern.removeprefix("!").replace(f"/{HOLE}", "/**")  # a folder, then a glob from a package
         depth = "**" if by_name and "/" not in bare.rstrip("/") else ""
         return "!" * pattern.startswith("!") + join(folder, depth, bare.lstrip("/"))
 
@@ -81,7 +83,7 @@ class Flattener:
 
     def __init__(self, tool: Tool, folder: str) -> None:
         self.tool, self.folder = tool, folder
-        self.budget = _MOST_NODES  # also ends a configuration that extends itself
+        self.budget = _MOST_NODES
         self.open_files: set[str] = set()
 
     def layers(self, node: Node, *, legacy: bool = False) -> list[Layer]:
@@ -138,7 +140,7 @@ class Flattener:
         return self._preset(package, route, node)
 
     def _local(self, path: str) -> list[Layer]:
-        if path in self.open_files:
+        if path in self.open_files or len(self.open_files) > _MOST_EXTENDED:
             return []
         self.open_files.add(path)
         layers = self.layers(self.tool.configs.document(path), legacy=True)
@@ -157,9 +159,7 @@ class Flattener:
             return []
         if "FlatCompat" in node.attributes:
             return self._compatible(given, last)
-        if last in _WRAPPERS and node.arguments is not None:
-            return self.layers(given)
-        if last in _MAP_METHODS:
+        if last in (*_WRAPPERS, *_MAP_METHODS) and node.arguments is not None:
             return self.layers(given)
         if last in _LIST_METHODS or last == "rules":
             return self.layers(before) + (self.layers(given) if last in ("append", "concat") else [])

@@ -159,5 +159,7 @@ def formatter(tool: Tool, use: Use, path: str) -> Rulebook | None:
     chain = _chain(tool, use, path)
     if not use.reaches(path) or _excluded(chain, use, path, "format"):
         return None
+    if not use.run and not any(config["format"] for config in chain):
+        return None  # a configuration for the linter does not show that anyone uses the formatter
     style = Setting(Level.ERROR, chain[0].evidence() if chain else None, _options(use, chain, "format"))
     return Rulebook({"format": style}.get)
