@@ -12,7 +12,7 @@ import click
 from gapscan.crashes import CrashError, surviving_crashes
 from gapscan.version import VERSION
 
-_MODULES = {"scan": "scanning", "explain": "explaining", "try": "trying", "report": "reporting"}
+_MODULES = {"scan": "scanning", "explain": "explaining", "try": "trying", "report": "reporting", "fix": "fixing"}
 _OWN_OPTIONS = ("-h", "--help", "--version")
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # a scan keeps nearly all that it makes, so looking often finds nothing
 ERROR, INTERRUPTED = 2, 130
