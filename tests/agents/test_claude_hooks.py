@@ -100,7 +100,8 @@ def test_a_guard_that_is_wired_wrongly_is_a_costume(scan, settings, cause):
         ("line=$(cat)", "wrong-field"),
         ("tool=$(jq -r .tool_name)\nline=$(jq -r .tool_input.command)", "input-read-twice"),
         (
-            'x=$(cat); [ "$(jq -r .tool_name <<< "$x")" = "bash" ] || exit 0\nline=$(jq -r .tool_input.command <<< "$x")',
+            'x=$(cat); [ "$(jq -r .tool_name <<< "$x")" = "bash" ] || exit 0\n'
+            'line=$(jq -r .tool_input.command <<< "$x")',
             "tool-name",
         ),
     ],
@@ -235,7 +236,8 @@ def test_an_agent_that_is_told_and_not_stopped_leaves_it_incomplete(scan):
 
 
 def test_a_gate_on_every_commit_is_no_door_for_a_rule_about_messages(scan):
-    script = f"line=$(jq -r .tool_input.command)\n[[ $line == 'git commit'* && $line != *' -s'* ]] && {{ {REFUSE}; }}\nexit 0"
+    script = "line=$(jq -r .tool_input.command)\n"
+    script += f"[[ $line == 'git commit'* && $line != *' -s'* ]] && {{ {REFUSE}; }}\nexit 0"
     assert only_rule(scan(claude_repo(script=script, rule="- Use Conventional Commits.\n"))).verdict == "sign"
 
 
@@ -399,3 +401,34 @@ def test_a_stop_hook_sees_the_marker_that_an_edit_hook_leaves(scan):
 def test_refusing_to_stage_a_secret_is_a_door(scan):
     script = REFUSES_CLEAN.replace("git clean", "git add .*env")
     assert only_rule(scan(claude_repo(script=script, rule="- Never commit `.env`.\n"))).verdict == "door"
+
+
+READS = 'import json, sys\nevent = json.load(sys.stdin)\nis_bad = "git clean" in event["tool_input"]["command"]\n'
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict", "cause"),
+    [
+        ('if is_bad:\n    raise RuntimeError("Not that.")', "warning", "crash"),
+        ("if is_bad\n    sys.exit(2)", "costume", "crash"),
+        ('if event.get("tool") == "Bash" and is_bad:\n    sys.exit(2)', "costume", "wrong-field"),
+    ],
+)
+def test_python_guards_that_go_wrong(scan, code, verdict, cause):
+    report = scan(claude_repo(hooks("python3 guard.py"), "") | {"guard.py": READS + code})
+    assert (only_rule(report).verdict, checks(report, "dead-guard")) == (verdict, [cause])
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [(hooks(event="UserPromptSubmit"), "wrong-event"), (hooks(f'echo "$TOOL_INPUT" | {RUN_GUARD}'), "unset-variable")],
+)
+def test_a_sound_script_that_is_handed_no_call(scan, settings, cause):
+    report = scan(claude_repo(settings))
+    assert (only_rule(report).verdict, checks(report, "dead-guard")) == ("costume", [cause])
+
+
+def test_a_language_that_is_not_followed_is_unknown_only_for_what_it_names(scan):
+    files = claude_repo(hooks("ruby guard.rb"), "", f"{NO_CLEAN}- Never use `sudo`.\n")
+    report = scan(files | {"guard.rb": "exit 2 if STDIN.read =~ /git clean/\n"})
+    assert [rule.verdict for rule in report.rules] == ["unknown", "sign"]

@@ -64,7 +64,7 @@ def test_grants_in_a_terminal(scan, permissions, causes):
         ),
         ("{uses: anthropics/claude-code-action@v1, with: {allowed_tools: 'Bash(git:*)'}}", ["banned-command"]),
         (
-            "{uses: anthropics/claude-code-action@v1, with: {claude_args: '--allowedTools Read --disallowedTools Bash'}}",
+            "{uses: anthropics/claude-code-action@v1, with: {claude_args: '--disallowedTools Bash'}}",
             [],
         ),
         ("{uses: anthropics/claude-code-action@v1, with: {prompt: 'Never pass --allowedTools Bash.'}}", []),

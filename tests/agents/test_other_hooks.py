@@ -10,7 +10,8 @@ from gapscan.mechanisms.agents.trying import try_actions
 from gapscan.mechanisms.base import Survey
 
 RUN = "bash guard.sh"
-NESTED = '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "no"}}'
+DENIAL = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "no"}
+NESTED = as_file({"hookSpecificOutput": DENIAL})
 
 
 def flat(event, **handler):
@@ -102,7 +103,8 @@ CLINE = '#!/bin/sh\njq -r .preToolUse.parameters.command | grep -q "git clean" &
     "files",
     [
         {
-            ".codex/config.toml": f'[[hooks.PreToolUse]]\nmatcher = "^Bash$"\n[[hooks.PreToolUse.hooks]]\ntype = "command"\ncommand = "{RUN}"'
+            ".codex/config.toml": f'[[hooks.PreToolUse]]\nmatcher = "^Bash$"\n'
+            f'[[hooks.PreToolUse.hooks]]\ntype = "command"\ncommand = "{RUN}"'
         },
         {
             ".github/hooks/a.json": flat("preToolUse"),

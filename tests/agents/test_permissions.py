@@ -148,7 +148,8 @@ def opencode(table):
 RM = 'commandPrefix = "rm"\npriority = 1'
 CODEX_RULES = {".codex/rules/a.rules": 'prefix_rule(pattern=["git", ["push", "reset"]], decision="forbidden")'}
 CODEX_PATHS = {
-    ".codex/config.toml": 'default_permissions = "p"\n[permissions.p.filesystem.":workspace_roots"]\n"." = "write"\n"**/*.env" = "deny"'
+    ".codex/config.toml": 'default_permissions = "p"\n[permissions.p.filesystem.":workspace_roots"]\n'
+    '"." = "write"\n"**/*.env" = "deny"'
 }
 CURSOR = {
     ".cursor/cli.json": json.dumps(denying("Shell(rm)", "Shell(git:push*)", "Shell(npm publish)", "Write(**/*.key)"))

@@ -16,7 +16,8 @@ _ODD_EXIT = re.compile(r"exit(?:Code\s*=|\()?\s*(?:[13-9]\b|f?[\"'])|return 1\b"
 _REFUSAL = re.compile(r"exit\W{1,2}2\b|return 2\b|permissionDecision")
 _GIT_STEP = re.compile("git (?:commit|push)")
 _CHECKS_ONLY = re.compile(
-    r"(?:(?:(?:npm|pnpm|yarn|bun) (?:run )?(?:test|lint)|cargo|go|(?:uv run )?(?:pytest|ruff|mypy))\b[^&|;]*+(?:&& *+|$))++"
+    r"(?:(?:(?:npm|pnpm|yarn|bun) (?:run )?(?:test|lint)|cargo|go|(?:uv run )?(?:pytest|ruff|mypy))\b"
+    r"[^&|;]*+(?:&& *+|$))++"
 )
 _DECISION = re.compile(r"\b(?:deny|block|approve)\b")
 _SHAPE = re.compile(r"hookEventName")
@@ -35,6 +36,8 @@ def faults_in_script(gate: HookGate) -> Iterator[Fault]:
     if hook.event.moment is not Moment.AFTER and _may_refuse_in_vain(gate):
         for act in acts:
             yield from _vain_refusals(gate, act)
+    if gate.breakage:
+        yield gate.breakage
     if _runs_a_check_in_vain(gate):
         note = f"a failing check exits 1, which {hook.profile.title} does not take as a refusal"
         yield Fault("exit-code", replace(hook.at, note=note), hook.name, "End the command with `>&2 || exit 2`.")
@@ -81,7 +84,7 @@ def _is_meant_to_refuse(gate: HookGate, response: Response, can_refuse: bool) ->
 
 def _blind_spots(gate: HookGate, acts: list[Act]) -> Iterator[Fault]:
     if gate.lacks_its_input:
-        yield gate.lacks_its_input.fault
+        yield replace(gate.lacks_its_input.fault, matters=gate.hook.event.moment is not Moment.AFTER)
     for repair in gate.repairs if gate.hook.event.moment is Moment.BEFORE and not gate.lacks_its_input else ():
         if repair.fault.cause != "relative-path":
             yield from (repair.fault for act in acts if act in repair.acts and _comes_alive(gate, act, repair))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from gapscan.evaluate import run_shell
+from gapscan.evaluate import run_argv
 from gapscan.evaluate.values import is_known
 from gapscan.evaluate.world import Outcome, Resolver
 from gapscan.knowledge import Table
@@ -67,6 +67,10 @@ class HookGate(Gate):
         return None if Repairs(self.hook, self.program, self.repo).reads_stdin else repair
 
     @property
+    def _shell(self) -> str:
+        return "bash" if self.hook.handler["shell"] else str(self.hook.options.get("shell", "bash"))
+
+    @property
     def stage(self) -> Stage:
         return Stage.AFTER if self.hook.event.moment is Moment.AFTER else Stage.ACT
 
@@ -98,10 +102,9 @@ class HookGate(Gate):
         if key not in self._outcomes and self._limits_met[sort] >= self.patience:
             return (Outcome(None, guesses=(replace(self.hook.at, note="it takes too long to follow"),)),)
         if key not in self._outcomes:
-            world, at = given.world(self.repo), self.hook.at
-            self._outcomes[key] = run_shell(
-                world, given.command, at=at, stdin=given.stdin, env=given.env, cwd=given.cwd
-            )
+            world, at, shell = given.world(self.repo), self.hook.at, self._shell
+            argv = [shell, "-c", given.command]
+            self._outcomes[key] = run_argv(world, argv, at=at, stdin=given.stdin, env=given.env, cwd=given.cwd)
             self._limits_met[sort] += _ran_into_a_limit(self._outcomes[key])
         return self._outcomes[key]
 
@@ -159,8 +162,32 @@ class HookGate(Gate):
             return replace(
                 response, effect=Effect.UNKNOWN, evidence=(*response.evidence, replace(self.hook.at, note=note))
             )
+        if response.crashed and not response.effect.stops and not self._calm(action).crashed:
+            return replace(response, effect=Effect.NOTICED, flaw=self._crash(response, "when it meets this"))
         is_quiet = response.effect.weakness > Effect.UNKNOWN.weakness
         return self._unswallowed(given) or response if is_quiet else response
+
+    def _calm(self, action: Action) -> Response:
+        given = self.handover(harmless(action))
+        return self.respond(given) if given else replace(ALLOWED, crashed=True)
+
+    def _crash(self, response: Response, when: str) -> Fault:
+        at = response.evidence[-1]
+        note = f"the hook crashes {when} ({at.note}), and {self.hook.profile.title} goes ahead"
+        fix = f"Mend the error. To refuse, {self.hook.event.refusal}."
+        return Fault("crash", replace(at, note=note), self.hook.name, fix, matters="syntax" in at.note.lower())
+
+    @cached_property
+    def breakage(self) -> Fault | None:
+        """For a guard that is wired well and crashes on the plainest input, however that is handed to it."""
+        if self.wiring_faults or self.hook.event.moment is not Moment.BEFORE or not self.hook.acts():
+            return None
+        action = harmless(Action(self.hook.acts()[0]))
+        given = self.handover(action)
+        if given is None or not (response := self.respond(given)).crashed or response.effect is not Effect.ALLOWED:
+            return None
+        is_curable = any(not self.respond(repair.apply(given, action)).crashed for repair in self.repairs)
+        return None if is_curable else self._crash(response, "on every call")
 
     def _in_any_form(self, action: Action, given: Handover) -> Response:
         """Some hosts of an agent send a field as JSON text; a hook written for those works there."""

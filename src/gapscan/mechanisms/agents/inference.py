@@ -121,14 +121,15 @@ class Inference:
         shared = words & telling_words(said)
         if _names_script(rule, objections):
             return bool(cue("enforces").search(rule.words))
-        if not shared or (strictly and not rule.checkable):
+        if not shared:
             return False
         rare, share = self._rare(shared), len(shared) / len(words)
-        if rare == words and rule.file.standing and (len(words) > 1 or words <= objections.name_words):
-            return True
-        if len(shared) < 2:
-            return False
         names = [name for name in map(str.strip, _NAME.findall(rule.words)) if name in said]
+        is_named = words <= objections.name_words or (bool(names) and objections.hook.event.moment is Moment.STOP)
+        if rare == words and rule.file.standing and (len(words) > 1 or is_named):
+            return True
+        if len(shared) < 2 or (strictly and not rule.checkable):
+            return False
         is_its_subject = bool(rare & objections.name_words) and (rule.file.standing or share >= 0.6)
         if names and rule.file.standing and (is_its_subject or len(rare - all_words(" ".join(names))) >= 2):
             return rule.checkable or is_its_subject

@@ -43,6 +43,10 @@ def link(gate: Gate, rule: Rule, violation: Violation, repo: Repo) -> Link | Non
         if found:
             best = min(found, key=lambda one: one.response.effect.weakness)
             return replace(best, basis=Basis.INFERRED) if best.response.effect is Effect.UNKNOWN else best
+    if isinstance(gate, HookGate) and actions and gate.handover(actions[0]) and gate.breakage:
+        broken = Response(Effect.UNKNOWN, (gate.hook.at,), faults=(gate.breakage,))
+        is_aimed = names_the_action(gate.program.code, actions[0], rule)
+        return Link(gate, actions[0], broken, violation, Basis.INFERRED) if is_aimed else None
     return None
 
 
@@ -97,6 +101,8 @@ class _Comparison:
             return self._spares_a_twin() or not self._needs_a_twin()
         if self.response.effect is Effect.UNKNOWN:
             return self._may_be_aimed(self.gate)
+        if self.response.effect is Effect.NOTICED and self.response.crashed:
+            return names_the_action(self.gate.program.code, self.action, self.rule) and self._remarks_on_it(self.gate)
         if self.response.effect is Effect.NOTICED:
             return self._remarks_on_it(self.gate)
         if self.response.crashed and not self.response.message:

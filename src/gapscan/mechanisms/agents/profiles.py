@@ -62,6 +62,10 @@ class Profile:
             only=table.get("only", ""),
         )
 
+    def first_event(self, moment: Moment) -> Event | None:
+        names = (name for name, table in self.section("events").items() if table["moment"] == moment)
+        return self.event(next(names, ""))
+
     def is_used_in(self, repo: Repo) -> bool:
         """Whether the repo has files that only this agent reads."""
         return any(

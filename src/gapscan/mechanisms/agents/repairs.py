@@ -25,6 +25,7 @@ _STDIN_READ = re.compile(
     re.MULTILINE,
 )
 _READS_STDIN = re.compile(r"stdin|(?<!\| )\bjq\b|\bcat\s*+[|)<2]|\bread\s+-r|readFileSync\(0|fileinput", re.IGNORECASE)
+_VARIABLE_FED = re.compile(r"(?:echo|printf)\b[^|]*+\|")
 _PARSES = re.compile(r"\bjq\b|json|tool_input|\"command\"", re.IGNORECASE)
 
 
@@ -63,10 +64,17 @@ class Repairs:
 
     def __iter__(self) -> Iterator[Repair]:
         # A script that asks for the right field has most likely kept any wrong one as a fallback.
-        blind = [act for act in Act if act is not Act.OTHER and not self._asks_for_right_field(act)]
+        is_misled = self._misreads_tool_name() or _VARIABLE_FED.search(self.hook.command)
+        blind = [act for act in Act if act is not Act.OTHER and (is_misled or not self._asks_for_right_field(act))]
         for repair in (*self._variables(), *self._arguments(), *self._fields(), *self._raw_text()) if blind else ():
             yield replace(repair, acts=tuple(act for act in repair.acts if act in blind))
         yield from (*self._tool_name(), *self._second_read(), *self._relative_path())
+
+    def _misreads_tool_name(self) -> str:
+        """The field that it asks for in place of the one that names the tool, if it does."""
+        fields = habits()["mistakes"]["tool_fields"]
+        sent = [name for name in fields if any(name in call["payload"] for call in self.hook.event.calls)]
+        return "" if any(name in self.program.code for name in sent) else _first_read(self.program.code, fields)
 
     def _asks_for_right_field(self, act: Act) -> bool:
         *containers, leaf = self._right_field(act).strip("`.").split(".")
@@ -145,7 +153,10 @@ class Repairs:
             right = self._right_field(act)
             leaves = names["command_fields"] if act is Act.COMMAND else names["path_fields"]
             wrong = [name for name in (*names["containers"], *leaves) if name not in right.strip("`").split(".")]
-            if read := _first_read(self.program.code, [*wrong, *leaves]):
+            read = _first_read(self.program.code, [*wrong, *leaves])
+            if self._asks_for_right_field(act):
+                read, right = self._misreads_tool_name(), "the tool's name from the field that the agent documents"
+            if read:
                 note = f"the hook looks for `{read}` where {self.title}'s event does not have it"
                 at = self._where(rf"[.\"']{read}\b", note)
                 yield Repair(Fault("wrong-field", at, read, f"Read {right} instead."), apply, (act,))

@@ -15,6 +15,7 @@ from gapscan.model import Evidence
 from gapscan.repo import Node, Repo, folder_of, globs, join, name_of, suffix_of
 
 MOST_FILES = 12
+MOST_LINE = 600
 MOST_SCRIPTS = 100
 HEADER = 800  # characters at the top of a script, where it says which event it is for
 
@@ -80,14 +81,16 @@ def program_of(hook: Hook, repo: Repo) -> Program:
 
 
 def without_comments(text: str) -> str:
-    return _COMMENT.sub("", text)
+    """Very long lines are broken too, which keeps every search of the result linear."""
+    lines = _COMMENT.sub("", text).split("\n")
+    return "\n".join(line[start : start + MOST_LINE] for line in lines for start in range(0, len(line), MOST_LINE))
 
 
 def line_with(repo: Repo, hook: Hook, program: Program, pattern: re.Pattern[str] | str, note: str) -> Evidence:
     """The first line of the hook's code that holds the pattern."""
     for path in program.files:
         for number, line in enumerate((repo.text(path) or "").splitlines(), 1):
-            if re.search(pattern, line) and re.search(pattern, without_comments(line)):
+            if re.search(pattern, without_comments(line)):
                 return Evidence(path, number, note)
     return replace(hook.at, note=note)
 
@@ -167,7 +170,7 @@ def _may_appear_later(repo: Repo, path: str) -> bool:
 
 def _files_named(repo: Repo, text: str, folder: str) -> list[str]:
     """The scripts in the repo whose paths stand in the text."""
-    suffixes = habits()["script_suffixes"]
+    suffixes = [*habits()["script_suffixes"], *habits()["unfollowed_suffixes"]]
     words = [word for word in dict.fromkeys(_PATH_WORD.findall(text)) if "/" in word or suffix_of(word) in suffixes]
     candidates = [join(base, word) for word in words[:200] for base in (folder, "")]
     return [path for path in dict.fromkeys(candidates) if suffix_of(path) in ("", *suffixes) and repo.is_file(path)]

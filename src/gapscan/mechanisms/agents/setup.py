@@ -1,7 +1,8 @@
 """Every gate that a repo sets up for its agents."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gapscan.mechanisms.agents.gates import Gate
@@ -10,12 +11,16 @@ from gapscan.mechanisms.agents.hooks import Hook, read_hooks
 from gapscan.mechanisms.agents.permissions.formats import READERS
 from gapscan.mechanisms.agents.permissions.ignore_files import read_ignore_file
 from gapscan.mechanisms.agents.permissions.lists import PermitList
-from gapscan.mechanisms.agents.profiles import Profile, profiles
+from gapscan.mechanisms.agents.profiles import Moment, Profile, profiles
+from gapscan.mechanisms.agents.responses import Fault
 from gapscan.mechanisms.agents.scripts import unregistered
 from gapscan.mechanisms.agents.sources import Source, read_sources
 from gapscan.mechanisms.base import Survey
 from gapscan.model import Evidence
 from gapscan.repo import Node, Repo
+
+_GUARDS_CALLS = re.compile(r"tool_input\W{1,16}(?:get\W{2})?(?:command|file_path)")
+_KNOWS_EVENTS = re.compile("hook_event_name|transcript|prompt|stop_hook|argv|session_id|git (?:diff|status)")
 
 
 @dataclass(eq=False)
@@ -39,6 +44,7 @@ def read_setup(survey: Survey) -> Setup:
     by_agent = [read_sources(repo, profile, survey.managed_settings) for profile in profiles().values()]
     sources = [source for own in by_agent for source in own]
     hooks = [HookGate(hook, repo) for own in by_agent for hook in read_hooks(own)]
+    hooks = [_under_its_own_event(gate, hooks) for gate in hooks]
     lists = [READERS[source.spec["permissions"]](source) for source in sources if "permissions" in source.spec]
     code = "\n".join(gate.program.code for gate in hooks)
     lists += filter(None, (read_ignore_file(repo, profile, code) for profile in profiles().values()))
@@ -47,6 +53,19 @@ def read_setup(survey: Survey) -> Setup:
         strays = [*unregistered(repo, profile, f"{code}\n{settings}"), *_code_plugins(repo, profile)]
         hooks += [HookGate(hook, repo) for hook in strays]
     return Setup(repo, hooks, [permits for permits in lists if permits.permits or permits.other_faults])
+
+
+def _under_its_own_event(gate: HookGate, gates: list[HookGate]) -> HookGate:
+    """A guard on tool calls that is registered under an event with no call, moved to where it would work."""
+    hook, code = gate.hook, gate.program.code
+    if hook.event.calls or not _GUARDS_CALLS.search(code) or "exit" not in code or _KNOWS_EVENTS.search(code):
+        return gate
+    meant = hook.profile.first_event(Moment.BEFORE)
+    if meant is None or any(other.hook.event.calls and other.hook.command == hook.command for other in gates):
+        return gate
+    at = replace(hook.at, note=f"the script examines a tool call, and {hook.event.name} carries none")
+    fault = Fault("wrong-event", at, hook.event.name, f"Register it under `{meant.name}`.")
+    return HookGate(replace(hook, event=meant, matcher=Node(at.path, at.line), faults=[*hook.faults, fault]), gate.repo)
 
 
 def _settings_text(repo: Repo, source: Source) -> str:

@@ -67,10 +67,11 @@ def listed_tools(node: Node) -> list[Node]:
 
 def _permits(source: Source, entries: list[Node], decision: str) -> Iterator[Permit]:
     rules = [ToolRule.parse(entry.text) for entry in entries]
+    exemptions = [(index, rule) for index, rule in enumerate(rules) if rule and rule.pattern.startswith("!")]
     for index, (entry, rule) in enumerate(zip(entries, rules, strict=True)):
         if not entry.text or (rule and rule.pattern.startswith("!")):
             continue
-        later = [one for one in rules[index + 1 :] if one and rule and one.tool == rule.tool and one.pattern[:1] == "!"]
+        later = [one for place, one in exemptions if place > index and rule and one.tool == rule.tool]
         meant, fault = _meaning(entry, rule)
         if rule and fault and not fault.certain:
             yield _permit(source, entry, decision, [rule], later, None)  # it may be meant just as it is written
