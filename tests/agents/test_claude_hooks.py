@@ -432,3 +432,8 @@ def test_a_language_that_is_not_followed_is_unknown_only_for_what_it_names(scan)
     files = claude_repo(hooks("ruby guard.rb"), "", f"{NO_CLEAN}- Never use `sudo`.\n")
     report = scan(files | {"guard.rb": "exit 2 if STDIN.read =~ /git clean/\n"})
     assert [rule.verdict for rule in report.rules] == ["unknown", "sign"]
+
+
+def test_a_script_that_shortens_paths_itself_is_not_called_dead(scan):
+    script = f'path=$(jq -r .tool_input.file_path)\ncase "${{path#*/shop/}}" in gen/*) {REFUSE};; esac'
+    assert checks(scan(claude_repo(hooks(matcher="Edit"), script, "- Never edit `gen/`.\n")), "dead-guard") == []

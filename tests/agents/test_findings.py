@@ -68,7 +68,7 @@ def test_grants_in_a_terminal(scan, permissions, causes):
             [],
         ),
         ("{uses: anthropics/claude-code-action@v1, with: {prompt: 'Never pass --allowedTools Bash.'}}", []),
-        ("{run: claude -p hello --dangerously-skip-permissions}", ["banned-command"]),
+        ("{run: claude -p hello --dangerously-skip-permissions}", ["any-code"]),
         ("{uses: openai/codex-action@v1, with: {sandbox: danger-full-access}}", ["any-code"]),
     ],
 )

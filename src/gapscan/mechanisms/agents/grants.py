@@ -9,7 +9,7 @@ from gapscan.mechanisms.agents.permissions.claude_rules import ToolRule
 from gapscan.mechanisms.agents.profiles import Profile, habits, profiles
 from gapscan.mechanisms.agents.setup import Setup
 from gapscan.mechanisms.agents.sources import Source
-from gapscan.model import Evidence, Finding, Force, Rule, Stage, Verdict, WitnessKind
+from gapscan.model import Basis, Evidence, Finding, Force, Rule, Stage, Verdict, WitnessKind
 from gapscan.repo import Node, Repo
 
 _TOKEN = re.compile(r'--(?P<flag>[\w-]++)|"(?P<key>\w++)"\s*+:|(?P<tool>\w++)(?:\((?P<pattern>[^()]*+)\))?')
@@ -31,19 +31,19 @@ def broad_grants(setup: Setup, rules: Sequence[Rule]) -> Iterator[Finding]:
     any_code = [Action(Act.COMMAND, line) for line in habits()["grants"]["any_code"]]
     for grant in grants:
         told = [(action, rule) for action, rule in unenforced.items() if _is_told(grant, rule)]
+        banned = next(((action, rule) for action, rule in told if _lets_through(setup, grant, action)), None)
+        opener = next((one for one in any_code if _is_standing(grant) and _lets_through(setup, grant, one)), None)
         lead = f"`{grant.text}` lets {grant.agent.title}{grant.place} run"
-        if banned := next(((action, rule) for action, rule in told if _lets_through(setup, grant, action)), None):
-            action, rule = banned
-            message = f"{lead} `{action.subject}` without asking, which {rule.path}:{rule.line} forbids."
-            related = (Evidence(rule.path, rule.line, rule.words),)
-            yield replace(
-                _finding("banned-command", grant, message, "Narrow it, or deny that command."), related=related
-            )
-        elif _is_standing(grant) and (
-            opener := next((one for one in any_code if _lets_through(setup, grant, one)), None)
-        ):
+        if opener:
             message = f"{lead} `{opener.subject}` without asking, and so get round any rule about commands or files."
             yield _finding("any-code", grant, message, "Allow only the exact commands that it needs.")
+        elif banned:
+            action, rule = banned
+            message = f"{lead} `{action.subject}` without asking, which {rule.path}:{rule.line} forbids."
+            finding = _finding("banned-command", grant, message, "Narrow it, or deny that command.")
+            # A ban that was read from a code span alone may hold only in some circumstances.
+            basis = Basis.TRACED if any(violation.topic for violation in rule.violations) else Basis.INFERRED
+            yield replace(finding, basis=basis, related=(Evidence(rule.path, rule.line, rule.words),))
 
 
 def _finding(cause: str, grant: Grant, message: str, fix: str) -> Finding:

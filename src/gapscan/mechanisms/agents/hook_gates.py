@@ -84,7 +84,7 @@ class HookGate(Gate):
 
     def faults(self) -> Iterator[Fault]:
         yield from self.source.faults
-        is_guard = self.hook.event.moment is not Moment.OTHER
+        is_guard = self.hook.event.moment not in (Moment.AFTER, Moment.OTHER)
         yield from (replace(fault, matters=is_guard) for fault in (*self.hook.faults, *self.program.faults))
 
     def guards(self) -> Iterator[Guard]:

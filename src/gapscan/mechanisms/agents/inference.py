@@ -18,9 +18,12 @@ from gapscan.model import Basis, Force, Rule
 from gapscan.repo import name_of, suffix_of
 
 MOST_MESSAGE = 300
+MOST_SENTENCES = 200
+SHORTEST_SUBJECT = 6
 LEAST_OF_MESSAGE = 0.15
 
 _NAME = re.compile(r"(?<=`)[^`]{6,60}?(?=(?:\(.*?)?`)")  # a code span, without the arguments of a call
+_SENTENCE_END = re.compile(r"(?<=\w\w[.!])\s")
 _QUOTED = re.compile(r"\"[^\"\n]{12,400}\"|'[^'\n]{12,400}'|`[^`]{12,400}`")
 
 
@@ -95,7 +98,7 @@ class Inference:
                 or not gate.source.governs(rule)
             ):
                 continue
-            if _was_asked(rule, gate) or not self._says_it(rule, objections, objections.sentences):
+            if _was_asked(rule, gate) or not self._may_say_it(rule, objections):
                 continue
             fitting = [one for one in objections.responses if self._fits(rule, objections, one[1])]
             if fitting:
@@ -104,12 +107,24 @@ class Inference:
                 linked = replace(response, evidence=evidence, faults=gate.wiring_faults)
                 yield Link(gate, Action(act), linked, basis=Basis.INFERRED)
 
+    def _may_say_it(self, rule: Rule, objections: Objections) -> bool:
+        """By its text alone, where a message may be put together from a few neighbouring strings."""
+        texts = objections.sentences
+        neighbours = (texts[start : start + 3] for start in range(min(len(texts), MOST_SENTENCES)))
+        return self._says_it(rule, objections, texts) and any(
+            self._says_it(rule, objections, one) for one in neighbours
+        )
+
     def _fits(self, rule: Rule, objections: Objections, response: Response) -> bool:
         # A guard's message also names the right way, and an order to go that way shares its words.
         is_guard = response.effect.stops and bool(objections.hook.acts())
         if is_guard and rule.force is not Force.BAN and not _names_script(rule, objections):
             return False
         message = response.message[:MOST_MESSAGE]
+        # Its first sentence says what is wrong; the rest may be advice on many things.
+        first = _SENTENCE_END.split(message)[0]
+        if self._says_it(rule, objections, [first], strictly=True):
+            return True
         said = telling_words(message)
         if len(said & telling_words(rule.words)) < len(said) * LEAST_OF_MESSAGE and not _names_script(rule, objections):
             return False  # a message about many things touches many rules
@@ -125,7 +140,9 @@ class Inference:
             return False
         rare, share = self._rare(shared), len(shared) / len(words)
         names = [name for name in map(str.strip, _NAME.findall(rule.words)) if name in said]
-        is_named = words <= objections.name_words or (bool(names) and objections.hook.event.moment is Moment.STOP)
+        is_named = (words <= objections.name_words and min(map(len, words)) >= SHORTEST_SUBJECT) or (
+            bool(names) and objections.hook.event.moment is Moment.STOP
+        )
         if rare == words and rule.file.standing and (len(words) > 1 or is_named):
             return True
         if len(shared) < 2 or (strictly and not rule.checkable):

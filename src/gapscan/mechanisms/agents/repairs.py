@@ -26,6 +26,7 @@ _STDIN_READ = re.compile(
 )
 _READS_STDIN = re.compile(r"stdin|(?<!\| )\bjq\b|\bcat\s*+[|)<2]|\bread\s+-r|readFileSync\(0|fileinput", re.IGNORECASE)
 _VARIABLE_FED = re.compile(r"(?:echo|printf)\b[^|]*+\|")
+_SHORTENS_PATHS = re.compile(r"\$\{\w+#[^}]*/\"?\}|relpath|relative|removeprefix|\bsed\b")
 _PARSES = re.compile(r"\bjq\b|json|tool_input|\"command\"", re.IGNORECASE)
 
 
@@ -190,6 +191,9 @@ class Repairs:
             yield Repair(fault, lambda given, action: replace(given, stdin=_subject(action)))
 
     def _relative_path(self) -> Iterator[Repair]:
+        if _SHORTENS_PATHS.search(self.program.code):
+            return  # it knows that they are absolute, and may count on the name of the clone's folder
+
         def apply(given: Handover, action: Action) -> Handover:
             return replace(given, stdin=given.stdin.replace(as_json(_subject(action)), as_json(action.subject)))
 
