@@ -148,3 +148,8 @@ def test_every_profile_is_dated_sourced_and_consistent(profile):
         assert bool(event.replies) == ("replies" in table)
         assert event.calls or event.moment is Moment.STOP
         assert {Act(call["action"]) for call in event.calls} <= set(Act) - {Act.OTHER}
+
+
+def test_exit_1_stays_a_warning_though_copilot_would_block_on_it(scan):
+    files = {"CLAUDE.md": NO_CLEAN, SETTINGS: as_file(hooks()), GUARD: REFUSES_CLEAN.replace("exit 2", "exit 1")}
+    assert only_rule(scan(files | {".github/copilot-instructions.md": "Notes.\n"})).verdict == "warning"

@@ -21,6 +21,13 @@ from gapscan.model import Control, Finding, Guard, InstructionFile, Rule, Violat
 _ANY_EDIT = Violation(Witness(WitnessKind.EDIT, "src/any-file.txt"))
 
 
+def _works_only_by_accident(door: Link, links: dict[Gate, list[Link]]) -> bool:
+    """Whether a borrowed hook fails the agent that it was written for, which is told the rule too."""
+    source = door.gate.source
+    owners = [gate for gate in links if gate.source.path == source.path and not gate.source.is_borrowed]
+    return source.is_borrowed and bool(owners) and not any(gate.ask(door.action).effect.stops for gate in owners)
+
+
 class AgentGuards(Mechanism):
     def __init__(self, survey: Survey) -> None:
         super().__init__(survey)
@@ -60,6 +67,8 @@ class AgentGuards(Mechanism):
             return
         links = {gate: self._links(gate, rule) for gate in gates}
         for best, *others in filter(None, links.values()):
+            if _works_only_by_accident(best, links):
+                continue
             self._met |= dict.fromkeys(filter(None, (*best.response.faults, best.response.flaw)))
             control = self._controls.of(rule, best)
             doors = [one for one in others if one.response.effect.stops and not one.response.faults]

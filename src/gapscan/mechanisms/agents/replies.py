@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from gapscan.evaluate.values import HOLE, is_known, shown
-from gapscan.evaluate.world import Outcome
+from gapscan.evaluate.world import ROOT, Outcome
 from gapscan.knowledge import Table
 from gapscan.mechanisms.agents.hooks import Hook
 from gapscan.mechanisms.agents.profiles import Moment, cue
@@ -101,7 +101,7 @@ def _message(outcome: Outcome) -> str:
     for text in (outcome.stderr, outcome.stdout):
         document = _document(text)
         pieces += list(_texts(document)) if document is not None else [text[:MOST_OUTPUT]]
-    message = " ".join(" ".join(pieces).split())
+    message = " ".join(" ".join(pieces).split()).replace(f"{ROOT}/", "")
     return shown(message) if message.replace(HOLE, "").strip() else ""
 
 
