@@ -437,3 +437,9 @@ def test_a_language_that_is_not_followed_is_unknown_only_for_what_it_names(scan)
 def test_a_script_that_shortens_paths_itself_is_not_called_dead(scan):
     script = f'path=$(jq -r .tool_input.file_path)\ncase "${{path#*/shop/}}" in gen/*) {REFUSE};; esac'
     assert checks(scan(claude_repo(hooks(matcher="Edit"), script, "- Never edit `gen/`.\n")), "dead-guard") == []
+
+
+def test_a_report_after_the_act_is_not_a_dead_guard(scan):
+    script = f"if {SEES_CLEAN}; then echo 'Forbidden: git clean' >&2; exit 1; fi"
+    report = scan(claude_repo(hooks(event="PostToolUse"), script))
+    assert (only_rule(report).verdict, checks(report, "dead-guard")) == ("warning", [])

@@ -20,7 +20,6 @@ _CHECKS_ONLY = re.compile(
     r"[^&|;]*+(?:&& *+|$))++"
 )
 _DECISION = re.compile(r"\b(?:deny|block|approve)\b")
-_SHAPE = re.compile(r"hookEventName")
 _ABOUT_TOOLS = re.compile(
     r"not (?:found|installed)|required|missing|invalid json|pars(?:e|ing)|no input|usage|error", re.IGNORECASE
 )
@@ -54,13 +53,15 @@ def _runs_a_check_in_vain(gate: HookGate) -> bool:
 
 
 def _may_refuse_in_vain(gate: HookGate) -> bool:
-    code = gate.program.code
-    is_misshapen = _DECISION.search(code) and not (_SHAPE.search(code) and gate.hook.profile.name == "claude")
-    is_toothless = cue("blocking").search(code) and not _REFUSAL.search(code)
-    is_unheard = (
-        gate.hook.background_key or gate.hook.event.moment is Moment.PROMPT or gate.hook.profile.name != "claude"
+    """False for the usual hook, which refuses in a way that its agent is sure to act on."""
+    code, hook = gate.program.code, gate.hook
+    takes_any_exit_2 = decision(hook, Outcome(2)).stops and not hook.background_key
+    has_its_shape = any(
+        key.split(".")[0] in code for reply in hook.event.replies for key in reply.get("json", ()) if "." in key
     )
-    return bool(_ODD_EXIT.search(code) or is_misshapen or is_toothless or is_unheard)
+    is_misshapen = _DECISION.search(code) and not (has_its_shape and "hookEventName" in code)
+    is_toothless = cue("blocking").search(code) and not _REFUSAL.search(code)
+    return bool(_ODD_EXIT.search(code) or is_misshapen or is_toothless or not takes_any_exit_2)
 
 
 def _vain_refusals(gate: HookGate, act: Act) -> Iterator[Fault]:

@@ -21,6 +21,7 @@ MOST_MESSAGE = 300
 MOST_SENTENCES = 200
 SHORTEST_SUBJECT = 6
 LEAST_OF_MESSAGE = 0.15
+SOME_WORDS, HALF_THE_WORDS, MOST_WORDS = 0.25, 0.5, 0.7  # shares of a rule's words that a message repeats
 
 _NAME = re.compile(r"(?<=`)[^`]{6,60}?(?=(?:\(.*?)?`)")  # a code span, without the arguments of a call
 _SENTENCE_END = re.compile(r"(?<=\w\w[.!])\s")
@@ -132,27 +133,31 @@ class Inference:
 
     def _says_it(self, rule: Rule, objections: Objections, messages: list[str], *, strictly: bool = False) -> bool:
         """Whether the messages are about what the rule is about. A false door is worse, so a refusal needs more."""
-        words, said = telling_words(rule.words), " ".join(messages)
-        shared = words & telling_words(said)
         if _names_script(rule, objections):
             return bool(cue("enforces").search(rule.words))
+        words, said = telling_words(rule.words), " ".join(messages)
+        shared = words & telling_words(said)
         if not shared:
             return False
         rare, share = self._rare(shared), len(shared) / len(words)
-        names = [name for name in map(str.strip, _NAME.findall(rule.words)) if name in said]
-        is_named = (words <= objections.name_words and min(map(len, words)) >= SHORTEST_SUBJECT) or (
-            bool(names) and objections.hook.event.moment is Moment.STOP
-        )
-        if rare == words and rule.file.standing and (len(words) > 1 or is_named):
-            return True
+        literals = [name for name in map(str.strip, _NAME.findall(rule.words)) if name in said]
+        if rare == words and rule.file.standing:
+            return len(words) > 1 or _turns_on_one_word(objections, min(words), bool(literals))
         if len(shared) < 2 or (strictly and not rule.checkable):
             return False
-        is_its_subject = bool(rare & objections.name_words) and (rule.file.standing or share >= 0.6)
-        if names and rule.file.standing and (is_its_subject or len(rare - all_words(" ".join(names))) >= 2):
+        is_its_subject = bool(rare & objections.name_words) and (rule.file.standing or share >= MOST_WORDS)
+        if literals and rule.file.standing and (is_its_subject or len(rare - all_words(" ".join(literals))) >= 2):
             return rule.checkable or is_its_subject
+        needs_more = strictly or not rule.checkable
         if is_its_subject:
-            return share >= (0.5 if strictly or not rule.checkable else 0.25)
-        return len(rare) >= 2 and len(shared) >= 3 and share >= (0.7 if strictly or not rule.checkable else 0.5)
+            return share >= (HALF_THE_WORDS if needs_more else SOME_WORDS)
+        return len(rare) >= 2 and len(shared) >= 3 and share >= (MOST_WORDS if needs_more else HALF_THE_WORDS)
+
+
+def _turns_on_one_word(objections: Objections, word: str, is_literal: bool) -> bool:
+    """Whether one word is enough, as "changeset" is for a script that is named after it."""
+    is_its_name = word in objections.name_words and len(word) >= SHORTEST_SUBJECT
+    return is_its_name or (is_literal and objections.hook.event.moment is Moment.STOP)
 
 
 def _names_script(rule: Rule, objections: Objections) -> bool:

@@ -114,14 +114,18 @@ def _flaw(hook: Hook, outcome: Outcome, message: str) -> Fault | None:
     """Why what was plainly meant as a refusal is none."""
     at, title = _in_place(hook, outcome.trace[-1]) if outcome.trace else hook.at, hook.profile.title
     fix = f"To refuse, {hook.event.refusal}."
+    # After the act nothing could refuse, and `continue` has a meaning of its own when the agent stops.
+    could_refuse = hook.event.moment is not Moment.AFTER and not (
+        hook.event.moment is Moment.STOP and '"continue"' in outcome.stdout
+    )
     if cue("refusal_json").search((outcome.stdout + outcome.stderr)[:MOST_OUTPUT]):
         note = f"the hook prints a refusal in a form that {title} does not act on"
-        return Fault("refusal-shape", replace(at, note=note), hook.name, fix)
+        return Fault("refusal-shape", replace(at, note=note), hook.name, fix, certain=could_refuse)
     is_alarming = bool(cue("blocking").search(message[:60])) and not cue("advisory").search(message)
     if outcome.status or is_alarming:
         note = f"the hook objects and exits {outcome.status}, which {title} does not take as a refusal"
         is_meant = is_alarming or outcome.status == 2 or not cue("advisory").search(message)
-        return Fault("exit-code", replace(at, note=note), hook.name, fix, certain=is_meant)
+        return Fault("exit-code", replace(at, note=note), hook.name, fix, certain=could_refuse and is_meant)
     return None
 
 
