@@ -4,7 +4,6 @@ An agent runs this before each tool call, with its own name as the argument and 
 Exit status 2 refuses the call. So does any error in here: a guard that cannot decide does not let things through.
 """
 
-import glob
 import json
 import os.path
 import re
@@ -12,9 +11,10 @@ import subprocess
 import sys
 from collections import namedtuple
 from fnmatch import fnmatchcase
+from pathlib import Path
 
-HERE = os.path.dirname(os.path.abspath(__file__))
-ROOT = os.path.dirname(os.path.dirname(HERE))
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
 
 SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
 KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "!", "{"}
@@ -37,7 +37,8 @@ COPIERS = {"cp", "mv", "install", "ln", "rsync"}
 INTERPRETERS = {"python", "python3", "node", "ruby"}
 
 SUBSTITUTION = r"\$\([^()]*\)|`[^`]*`"
-PIECE = rf"""'[^']*'|"(?:\\.|\$\([^()]*\)|\$(?!\([^()]*\))|[^"\\$])*"|\\.|{SUBSTITUTION}|[^\s;&|()<>'"`\\$]+|\$"""
+QUOTED = r"""'[^']*'|\$'(?:\\.|[^'\\])*'|"(?:\\.|\$\([^()]*\)|\$(?!\([^()]*\))|[^"\\$])*\""""
+PIECE = rf"""{QUOTED}|\\.|{SUBSTITUTION}|[^\s;&|()<>'"`\\$]+|\$"""
 TOKEN = rf"#[^\n]*|[0-9&]?(?:>>|>\||>&|<<<|<<|<&|<|>)|&&|\|\||[;&|()\n]|(?:{PIECE})+|\S"
 HEREDOC = r"""(?ms)^([^\n]*?)(?<!<)<<-? *['"\\]?(\w+)['"]?([^\n]*)\n(.*?)^\t*\2$"""
 
@@ -60,6 +61,7 @@ def unquoted(word):
     return "".join(
         re.sub(r'\\(["\\$`])', r"\1", piece[1:-1]) if piece[0] == '"'
         else piece[1:-1] if piece[0] == "'"
+        else piece[2:-1] if piece.startswith("$'")
         else piece[-1] if piece[0] == "\\"
         else piece
         for piece in pieces
@@ -99,7 +101,7 @@ def substituted(word):
     """The commands in `$(...)` and backticks."""
     if "$(" not in word and "`" not in word:
         return []
-    live = [re.sub(r"\\.", "", piece) for piece in re.findall(PIECE, word, re.DOTALL) if piece[0] != "'"]
+    live = [re.sub(r"\\.", "", piece) for piece in re.findall(PIECE, word, re.DOTALL) if piece[-1] != "'"]
     inner = re.findall(SUBSTITUTION, " ".join(live))
     return [command for text in inner for command in commands_in(text[2:-1] if text[0] == "$" else text[1:-1])]
 
@@ -115,7 +117,7 @@ def unwrapped(command):
     words, settings = command.words, command.settings
     while words and (words[0] in KEYWORDS or re.match(r"\w+=", words[0])):
         words, settings = words[1:], [*settings, words[0]]
-    program, arguments = os.path.basename(words[0]) if words else "", words[1:]
+    program, arguments = words[0].rpartition("/")[2] if words else "", words[1:]
     command = Command([program, *arguments], settings, command.redirects, command.piped_to, command.is_launched)
     if program == "eval":
         return [command, *commands_in(" ".join(arguments))]
@@ -154,7 +156,9 @@ def spelled_out(program, arguments):
 
 
 def git(folder, *arguments):
-    return subprocess.run(["git", "-C", folder, *arguments], capture_output=True, text=True, check=False).stdout.strip()
+    return subprocess.run(
+        ["git", "-C", str(folder), *arguments], capture_output=True, text=True, check=False
+    ).stdout.strip()
 
 
 def matches(pattern, command, line, folder):
@@ -199,7 +203,7 @@ def files_used(command):
             edits += operands[1:]
     if program in COPIERS and operands:
         reads += operands[:-1]
-        edits += [operands[-1], *(os.path.join(operands[-1], os.path.basename(path)) for path in operands[:-1])]
+        edits += [operands[-1], *(f"{operands[-1]}/{Path(path).name}" for path in operands[:-1])]
     if program in INTERPRETERS and ("-c" in arguments or "-e" in arguments):
         code = " ".join(operands)
         named = re.findall(r"""(?:open|Path|File|Sync|read|write)\(['"]([^'"]+)['"]""", code)
@@ -211,6 +215,14 @@ def files_used(command):
     return [(use, path) for use, paths in uses.items() for path in paths]
 
 
+def expanded(path):
+    """The files that a `*` in the last part of a path stands for."""
+    if "*" not in path.name or not path.parent.is_dir():
+        return [path]
+    shown = [file for file in path.parent.iterdir() if path.name[0] == "." or file.name[0] != "."]
+    return [file for file in shown if fnmatchcase(file.name, path.name)]
+
+
 def covers(pattern, path):
     """`*` stays in one folder, and `**` crosses folders."""
     meanings = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
@@ -219,14 +231,16 @@ def covers(pattern, path):
 
 
 def protects(rule, action, path):
-    names = {os.path.relpath(path, ROOT), os.path.relpath(os.path.realpath(path), os.path.realpath(ROOT))}
+    names = [
+        os.path.relpath(form, ROOT) for form in (path, os.path.realpath(path))
+    ]  # as given, and with links followed
     is_covered = any(
         any(covers(pattern, name) for pattern in rule.get(action, []))
         and not any(covers(pattern, name) for pattern in rule.get("except", []))
         for name in [name.replace(os.sep, "/") for name in names if not name.startswith("..")]
     )
     if is_covered and rule.get("allow_new"):  # a file stays new until it is added to git
-        return os.path.isfile(path) and not git(ROOT, "ls-files", "--others", "--", path)
+        return path.is_file() and bool(git(ROOT, "ls-files", "--", names[1]) or not git(ROOT, "rev-parse", "--git-dir"))
     return is_covered
 
 
@@ -239,16 +253,16 @@ def broken_by(rules, action, subject, folder):
         paths = re.findall(r"(?m)^\*\*\* (?:\w+ File|Move to): (.+)$", subject)
         return [rule for path in paths for rule in broken_by(rules, "edit", path.strip(), folder)]
     if action != "command":
-        return [rule for rule in rules if protects(rule, action, os.path.join(folder, subject))]
+        return [rule for rule in rules if protects(rule, action, folder / subject)]
     broken = []
     for command in commands_in(subject):
         if command.words[0] == "cd" and len(command.words) > 1:
-            folder = os.path.join(folder, command.words[-1])
+            folder = folder / command.words[-1]
         for rule in rules:
             if any(matches(pattern, command, subject, folder) for pattern in rule.get("commands", [])):
                 broken.append(rule)
         for use, path in files_used(command):
-            for match in glob.glob(os.path.join(folder, path)) or [path] if "*" in path else [path]:
+            for match in expanded(folder / path):
                 broken += broken_by(rules, use, match, folder)
     return broken
 
@@ -263,15 +277,14 @@ def field(event, dotted):
 
 def decide(agent, event):
     """The exit status."""
-    with open(os.path.join(HERE, "rule_guard.json"), encoding="utf-8-sig") as file:
-        data = json.load(file)
+    data = json.loads((HERE / "rule_guard.json").read_text(encoding="utf-8-sig"))
     known = data["agents"][agent]
     calls = [call for call in known["calls"] if field(event, call["when"]) == call["is"]]
     asked = [(call["action"], field(event, call["at"])) for call in calls if field(event, call["at"]) is not None]
     if not asked and (calls or not any(field(event, call["when"]) for call in known["calls"])):
         raise ValueError("the event holds no command or path")
     rules = [rule for rule in data["rules"] if agent in rule["agents"]]
-    broken = broken_by(rules, asked[0][0], asked[0][1], event.get("cwd") or ROOT) if asked else []
+    broken = broken_by(rules, asked[0][0], asked[0][1], Path(event.get("cwd") or ROOT)) if asked else []
     refusing = [rule for rule in broken if rule["effect"] != "ask"]
     if refusing:
         rule = refusing[0]

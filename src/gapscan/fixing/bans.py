@@ -9,8 +9,9 @@ from gapscan.fixing.drafts import NoFixError
 from gapscan.knowledge import Table
 from gapscan.model import Rule, Violation, Witness, WitnessKind
 from gapscan.prose.witnesses import topics
+from gapscan.prose.witnesses.certainty import wording_cue
 from gapscan.prose.witnesses.cues import matches
-from gapscan.prose.witnesses.firmness import firmness, recipe_for, wording_cue
+from gapscan.prose.witnesses.firmness import firmness, recipe_for
 from gapscan.prose.witnesses.wording import Wording
 from gapscan.repo import Repo, globs, is_under, join, name_of
 
@@ -62,7 +63,7 @@ def ban_for(rule: Rule, violation: Violation, repo: Repo) -> Ban:
 def _topic_patterns(rule: Rule, violation: Violation) -> list[Table]:
     """None of them where the rule names something narrower: `rm -rf /` does not ban every `rm -r`."""
     recipe, named = recipe_for(violation) or {}, violation.named_command
-    if named and (recipe.get("several") or re.search(r" -\S+ [^-]", named)):
+    if named not in ("", violation.topic) and (recipe.get("several") or re.search(r" -\S+ [^-]", named)):
         return []
     is_spared = matches(recipe.get("spared_if", ()), Wording(rule.passage or rule.text))
     return [*recipe.get("commands", ()), *(() if is_spared else recipe.get("also", ()))]
@@ -108,7 +109,7 @@ def _named_pattern(violation: Violation) -> Table:
 
 def _glob_for(named: str, sample: str, folder: str) -> str | None:
     """The glob, from the root, that a path in a rule stands for, given one file that it covers."""
-    body = _PLACEHOLDER.sub("*", named.removeprefix("./").strip("/"))
+    body = _PLACEHOLDER.sub("*", named.removeprefix("./").removesuffix("/*").strip("/"))
     is_bare = "/" not in body
     anywhere = join(folder, "**", body)
     if is_bare and (body.startswith((".env", "*")) or globs.has_wildcard(body)) and not named.startswith(("/", "./")):
@@ -138,10 +139,14 @@ def _on_paths(ban: Ban, repo: Repo) -> Ban:
     violation, sample = ban.violation, ban.violation.plainest.subject
     if ban.action == "delete":
         sample = shlex.split(sample)[-1]
-    is_history = ban.action == "edit" and wording_cue("existing_files").search(f"{ban.rule.words} {sample}")
-    ban = replace(ban, allow_new=bool(is_history))
-    if violation.named_path:
-        found = list(filter(None, [_glob_for(violation.named_path, sample, ban.rule.file.scope.folder)]))
+    says_existing = len(ban.rule.violations) == 1 and wording_cue("existing_files").search(ban.rule.words)
+    ban = replace(
+        ban, allow_new=ban.action == "edit" and bool(says_existing or wording_cue("migrations").search(sample))
+    )
+    if named := violation.named_path:
+        if re.fullmatch(r"\.(?!env)\w+", named) and sample.endswith(named) and repo.with_suffix(named):
+            named = named if repo.named(named) else f"*{named}"  # "`.snap` files"
+        found = list(filter(None, [_glob_for(named, sample, ban.rule.file.scope.folder)]))
     else:
         found = _topic_globs(ban, repo)
     paths = list(dict.fromkeys(choice for pattern in found for choice in globs.expand_braces(pattern)))
@@ -162,7 +167,7 @@ def innocents(ban: Ban) -> list[Witness]:
     def is_banned(line: str) -> bool:
         words = line.split()
         return line in (ban.violation.named_command, ban.violation.plainest.subject) or any(
-            len(run) <= len(words)
+            1 < len(run) <= len(words)
             and all(word in choices.split("|") for choices, word in zip(run, words, strict=False))
             for run in outright
         )

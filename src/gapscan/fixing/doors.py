@@ -55,8 +55,8 @@ def _close(door: Door, profile: Profile, base: Draft) -> None:
     except NoFixError:
         draft = base
         if not can_guard:
-            lacks = "it has no way to ask a person about this" if wiring.file else "gapscan has no guard for it"
-            raise NoFixError(lacks) from None
+            lacks = "{} has no way to ask a person about this" if wiring.file else "gapscan cannot write this for {}"
+            raise NoFixError(lacks.format(profile.title)) from None
     if can_guard and (profile not in door.proofs or door.proofs[profile].missed):
         door.proofs[profile] = prove(ban, profile.name, base, with_guard(draft, ban, [wiring]))
         door.with_guard.append(profile)
@@ -74,7 +74,7 @@ def door_for(ban: Ban, agents: list[Profile], base: Draft) -> Door:
             if profile not in door.proofs:
                 door.left_open[profile] = str(error)
     if not door.proofs:
-        raise NoFixError("; ".join(f"{profile.title}: {why}" for profile, why in door.left_open.items()))
+        raise NoFixError("; ".join(dict.fromkeys(door.left_open.values())))
     return door
 
 
@@ -91,7 +91,8 @@ def with_test(draft: Draft, doors: list[Door]) -> Draft:
         for profile in door.with_guard:
             guard = [gate for gate in gates.written_by_fix(profile.name) if isinstance(gate, HookGate)]
             proof = door.proofs[profile]
-            for action in (*proof.stopped, *proof.spared):
+            # The agents differ only in their events, so one case is enough for all but the first.
+            for action in (*proof.stopped, *proof.spared) if profile is door.with_guard[0] else proof.stopped[:1]:
                 answer = _ANSWERS.get(effect_of(guard, action))
                 if answer and (answer == "allow") == (action in proof.spared) and _is_steady(guard, action):
                     cases.setdefault((answer, replace(action, branch="")), {})[profile.name] = None

@@ -50,7 +50,8 @@ def _codex(draft: Draft, path: str, ban: Ban) -> Draft:
 def _opencode(draft: Draft, path: str, ban: Ban) -> Draft:
     """At the end, since its last match wins. An `ask` there would outrank an earlier `deny`, and so loosen it."""
     commands = [" ".join(prefix) + " *" for pattern in ban.commands for prefix in _prefixes(pattern)]
-    paths = [pattern.replace("**/", "*").replace("**", "*") for pattern in _plain_paths(ban)]
+    depths = (pattern.replace("**/", depth) for pattern in _plain_paths(ban) for depth in ("", "*/"))
+    paths = [pattern.replace("**", "*") for pattern in depths]
     keys = ["permission", "bash" if commands else ban.action]
     if ban.effect == "ask" and "deny" in str(json_edits.value_at(draft.text(path), path, keys[:1])):
         return draft

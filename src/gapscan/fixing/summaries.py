@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from gapscan.fixing.doors import Door
 from gapscan.fixing.plans import Plan, Repair
 from gapscan.model import Finding, Rule, Verdict
+from gapscan.prose.witnesses.firmness import is_an_act
 from gapscan.render.priorities import fix_of
 from gapscan.render.safety import one_line
 
@@ -50,12 +51,17 @@ def _door(door: Door) -> Iterator[str]:
     yield from (f"Left open in {profile.title}: {why}." for profile, why in door.left_open.items())
 
 
+def _by_hand(rule: Rule) -> str:
+    """For a code rule, the linter setting. "Deny it" is no advice for a rule that a guard would overdo."""
+    is_overdone = rule.verdict is Verdict.SIGN and any(map(is_an_act, rule.violations))
+    return "" if is_overdone or rule.verdict is Verdict.DOOR else fix_of(rule)
+
+
 def _declined(about: Rule | Finding, why: str) -> Iterator[str]:
     yield _heading(about)
     yield f"Not offered: {why}."
-    if isinstance(about, Finding) or about.verdict is not Verdict.DOOR:
-        if by_hand := about.fix if isinstance(about, Finding) else fix_of(about):
-            yield f"By hand: {by_hand}"
+    if by_hand := about.fix if isinstance(about, Finding) else _by_hand(about):
+        yield f"By hand: {by_hand}"
 
 
 def _closing(plan: Plan, is_written: bool) -> Iterator[str]:

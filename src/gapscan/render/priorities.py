@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from gapscan import knowledge
 from gapscan.knowledge import Table
-from gapscan.model import Basis, Evidence, Finding, Report, Rule, Stakes, Verdict, WitnessKind
+from gapscan.model import Basis, Evidence, Finding, Report, Rule, Stakes, Verdict
+from gapscan.prose.witnesses.firmness import firmness
 
 NOTHING_STOPS_IT = "nothing would stop a violation"
 _MISLEADING = ("dead-guard", "false-claim")
 _FAMILY_ORDER = (*_MISLEADING, "unloaded-instructions", "broad-grant", "stale-command", "self-waiver", "unread-key")
-_FIXABLE = (WitnessKind.COMMAND, WitnessKind.READ, WitnessKind.EDIT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +45,9 @@ def fix_of(rule: Rule) -> str:
 
 
 def fix_command(rule: Rule) -> str:
-    """For a gap that `gapscan fix` may be able to close."""
-    is_gap = rule.verdict in (Verdict.SIGN, Verdict.WARNING, Verdict.COSTUME)
-    fixable = is_gap and any(violation.plainest.kind in _FIXABLE for violation in rule.violations)
+    """For a gap whose rule is worded so that `gapscan fix` will write a guard for it."""
+    is_gap = rule.verdict not in (Verdict.DOOR, Verdict.JUDGMENT)
+    fixable = is_gap and any(firmness(rule, violation).effect for violation in rule.violations)
     return f"gapscan fix {rule.id} --write" if fixable else ""
 
 

@@ -2,16 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
 
 from gapscan import knowledge
 from gapscan.knowledge import Table
-from gapscan.model import Force, Rule, Stakes, Violation, WitnessKind
+from gapscan.model import Rule, Stakes, Violation, WitnessKind
+from gapscan.prose.witnesses.certainty import is_certain, parts_of, wording_cue
 from gapscan.prose.witnesses.cues import matches
 from gapscan.prose.witnesses.wording import CODE_SPAN, Wording
 
 _ACTS = (WitnessKind.COMMAND, WitnessKind.READ, WitnessKind.EDIT)
-_MOST_WORDS = 30  # a longer sentence explains more than it orders
 _NOT_ONE_COMMAND = re.compile(r"[|;&<>$`(\n]")
 
 
@@ -19,12 +18,6 @@ _NOT_ONE_COMMAND = re.compile(r"[|;&<>$`(\n]")
 class Firmness:
     effect: str = ""  # "deny" or "ask"; empty where no guard should be written
     why_not: str = ""
-
-
-@cache
-def wording_cue(name: str) -> re.Pattern[str]:
-    forms = knowledge.load("fixing")["wording"][name]
-    return re.compile(forms if isinstance(forms, str) else "|".join(forms), re.IGNORECASE)
 
 
 def recipe_for(violation: Violation) -> Table | None:
@@ -46,9 +39,9 @@ def _prose(text: str) -> str:
 
 def _ban_in(prose: str) -> str:
     """The parts of a sentence that ban something, without its reasons and advice."""
-    parts = wording_cue("aside").split(prose)
-    banning = [part for part in parts if wording_cue("bans").search(part) or wording_cue("consent").search(part)]
-    return " ".join(banning or parts[:1])
+    parts = list(parts_of(prose))
+    cues = [wording_cue(name) for name in ("leading_ban", "trailing_ban", "consent")]
+    return " ".join([part for part in parts if any(cue.search(part) for cue in cues)] or parts[:1])
 
 
 def _needs_consent(rule: Rule) -> bool:
@@ -77,14 +70,14 @@ def _condition(rule: Rule, needs_consent: bool) -> str:
 
 def _doubt(rule: Rule, violation: Violation) -> str:
     """Why the witness may not be what the rule bans."""
-    recipe, prose = recipe_for(violation), _prose(rule.words)
+    recipe = recipe_for(violation)
     if violation.topic and recipe is None and not violation.named_command:
         return "gapscan knows no pattern for it"
     if _NOT_ONE_COMMAND.search(violation.named_command) and not recipe:
         return "it names more than one plain command"
-    is_ban = rule.force is Force.BAN or wording_cue("bans").search(prose) or _needs_consent(rule)
-    is_off_topic = recipe and "says" in recipe and not matches(recipe["says"], Wording(rule.words))
-    if not is_ban or is_off_topic or len(_ban_in(prose).split()) > _MOST_WORDS:
+    words, recipe = Wording(rule.words), recipe or {}
+    is_off_topic = "says" in recipe and not matches(recipe["says"], words)
+    if is_off_topic or matches(recipe.get("guess_if", ()), words) or not is_certain(rule, violation):
         return f"`{violation.plainest}` is only a guess at what it forbids"
     return ""
 
