@@ -115,3 +115,14 @@ def test_a_generated_file_is_guarded_by_its_own_generator(project, path, steps, 
 def test_a_comparison_that_a_hand_edit_does_not_set_off_is_a_costume(project):
     made = project(FILES, ci=["make docs", "git diff --exit-code docs"], on={"pull_request": {"paths": ["src/**"]}})
     assert made.verdict("edit", "docs/api/index.md") == "costume"
+
+
+@pytest.mark.parametrize("step", ["npm run lint --if-present", "pnpm -r lint", "npx turbo run lint"])
+def test_a_task_that_no_package_has_checks_nothing(project, step):
+    assert project({"package.json": {"scripts": {}}}, ci=[step]).verdict("check", "lint") == "sign"
+
+
+@pytest.mark.parametrize(("ending", "verdict"), [("exit 1", "door"), ("echo found some", "warning")])
+def test_a_script_of_the_repos_own_must_be_able_to_fail(project, ending, verdict):
+    script = f"#!/bin/sh\nif grep -r TODO src; then {ending}; fi\necho done"
+    assert project({"check.sh +x": script}, ci=["./check.sh"]).verdict("task", "./check.sh") == verdict

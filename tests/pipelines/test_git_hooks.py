@@ -1,7 +1,11 @@
 import pytest
 
 HUSKY = {"package.json": {"scripts": {"prepare": "husky"}}}
-BRANCH_GUARD = '#!/bin/sh\nif [ "$(git branch --show-current)" = main ]; then\n  echo "Do not commit here; use a branch."\n  exit {}\nfi'
+BRANCH_GUARD = """#!/bin/sh
+if [ "$(git branch --show-current)" = main ]; then
+  echo "Do not commit here; use a branch."
+  exit {}
+fi"""
 INSTALL = {"CONTRIBUTING.md": "Run `git config core.hooksPath .githooks` once."}
 
 
@@ -36,9 +40,15 @@ def pre_commit(hook, top="", repo="local"):
             "costume",
             ["hook-not-installed"],
         ),
-        ({"package.json": {"lint-staged": {"*.js": "jest"}}}, "sign", []),
+        ({"package.json": {"lint-staged": {"*.js": "jest"}}}, "costume", ["hook-not-installed"]),
+        (
+            {**pre_commit("{id: unit, entry: pytest}"), ".husky/pre-push": "ls", **HUSKY},
+            "costume",
+            ["hook-not-installed"],
+        ),
+        ({**pre_commit("{id: unit, entry: pytest}"), ".husky/pre-commit": "pre-commit run", **HUSKY}, "door", []),
         (pre_commit("{id: unit, entry: pytest}"), "door", []),
-        (pre_commit("{id: unit, entry: pytest, stages: [manual]}"), "sign", []),
+        (pre_commit("{id: unit, entry: pytest, stages: [manual]}"), "warning", []),
         (pre_commit("{id: unit, entry: pytest, stages: [push]}"), "costume", ["stage-not-installed"]),
         (
             pre_commit("{id: unit, entry: pytest, stages: [pre-push]}", "default_install_hook_types: [pre-push]"),
@@ -169,3 +179,9 @@ def test_a_push_is_put_to_the_pre_push_hook(project, test, refused):
 def test_an_edit_is_put_to_whatever_looks_at_the_changed_files(project, files, steps):
     made = project(files, ci=steps)
     assert [made.verdict("edit", path) for path in ("db/1.sql", "src/1.sql")] == ["door", "sign"]
+
+
+def test_a_husky_hook_that_needs_bash_is_not_complete(project):
+    hook = 'if [[ "$(git branch --show-current)" == main ]]; then exit 1; fi'
+    control = project({".husky/pre-commit": hook, **HUSKY}).control("commit", "fix: a", branch="main")
+    assert (control.verdict, control.properties.complete.answer) == ("door", "no")

@@ -63,12 +63,28 @@ def test_a_later_step_may_act_on_an_excused_failure(project, read, verdict):
     assert project(ci=steps).verdict("check", "tests") == verdict
 
 
-def test_a_result_handed_to_a_later_step_is_unknown(project):
-    steps = [
-        {"id": "unit", "run": 'pytest || echo "failed=1" >> $GITHUB_OUTPUT'},
-        {"if": "steps.unit.outputs.failed", "run": "exit 1"},
-    ]
-    assert project(ci=steps).verdict("check", "tests") == "unknown"
+@pytest.mark.parametrize(
+    ("judge", "verdict"),
+    [
+        ({"if": "steps.unit.outputs.failed == '1'", "run": "exit 1"}, "door"),
+        ({"run": "test '${{ steps.unit.outputs.failed }}' != 1"}, "door"),
+        ({"if": "steps.unit.outputs.faild == '1'", "run": "exit 1"}, "warning"),
+        ({"if": "steps.unit.outputs.failed && vars.STRICT", "run": "exit 1"}, "unknown"),
+    ],
+)
+def test_a_result_is_followed_to_the_step_that_judges_it(project, judge, verdict):
+    steps = [{"id": "unit", "run": 'pytest || echo "failed=1" >> $GITHUB_OUTPUT'}, judge]
+    assert project(ci=steps).verdict("check", "tests") == verdict
+
+
+def test_a_workflow_in_another_repo_is_unknown_for_the_check_that_it_is_named_after(project):
+    made = project({WORKFLOW: "on: push\njobs: {a: {uses: shop/shared/.github/workflows/lint.yml@v1}}"})
+    assert (made.verdict("check", "lint"), made.verdict("check", "tests")) == ("unknown", "sign")
+
+
+def test_a_probe_that_ignores_the_result_does_not_hide_the_real_run(project):
+    made = project({"Makefile": "test:\n\tpytest"}, ci=["make test >/dev/null || true\nmake test"])
+    assert made.verdict("check", "tests") == "door"
 
 
 def test_a_job_kept_to_main_runs_too_late(project):

@@ -45,7 +45,7 @@ class Entry:
     argv: tuple[str, ...] = ()  # in place of a script: a command that is started with no shell
     args: tuple[str, ...] = ()  # the script's $1 and so on
     via: tuple[Evidence, ...] = ()  # hops between the trigger and the script, such as a composite action
-    handed_on: Answer | None = None  # why the trigger may still fail when the script does not
+    handed_on: Callable[[Outcome], Answer | None] | None = None  # whether a later step fails on what it put out
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -19,7 +19,7 @@ def has_ci(survey: Survey) -> bool:
 
 
 def has_git_hooks(survey: Survey) -> bool:
-    return any(hook.fault is None for hook in survey.shared(git_hooks))
+    return any(hook.fault is None and hook.event != "manual" for hook in survey.shared(git_hooks))
 
 
 def has_task(survey: Survey, command: str, folder: str = "") -> bool:

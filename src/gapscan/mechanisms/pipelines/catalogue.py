@@ -11,7 +11,6 @@ from gapscan.knowledge import Table
 
 _COMPARISONS = ("diff", "diff-index", "diff-files", "status", "ls-files")
 _EXITS_ON_DIFFERENCE = ("--exit-code", "--quiet")
-CHANGED_FILE = "changed.txt"
 
 
 class Manner(StrEnum):
@@ -137,10 +136,10 @@ def is_comparison(argv: Sequence[str]) -> bool:
 def finding(argv: tuple[str, ...]) -> tuple[int, str]:
     """The status and output with which the command reports what it is there to find."""
     if is_comparison(argv):
-        return int(argv[0] != "git" or any(flag in argv for flag in _EXITS_ON_DIFFERENCE)), f" M {CHANGED_FILE}\n"
+        return int(argv[0] != "git" or any(flag in argv for flag in _EXITS_ON_DIFFERENCE)), " M changed.txt\n"
     check = check_of(argv)
     if check and check.manner() is Manner.PRINTS:
-        return 0, f"{CHANGED_FILE}\n"
+        return 0, "changed.txt\n"
     return failing_status(argv, check.facts.get("status", 1) if check else 1), "error\n"
 
 

@@ -1,4 +1,4 @@
-"""CI steps and git hooks that cannot do the job that they plainly have, and rules that name a task that is not there."""
+"""CI steps and git hooks that cannot do the job that they plainly have, and rules that name a missing task."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,8 @@ from gapscan.repo import Repo, is_foreign, name_of
 
 _HANDLES_STATUS = re.compile(r"\$\?|PIPESTATUS|set \+e|\bif\b|\|\||\$\(|GITHUB_OUTPUT|\bgrep\b|reviewdog|\bjq\b")
 _KEEPS_REWRITES = re.compile(
-    r"(?i)git (?:commit|push)|auto-?commit|autofix|add-and-commit|create-pull-request|suggest|lite-action|prettier_action"
+    r"(?i)git (?:commit|push)|auto-?commit|autofix|add-and-commit"
+    r"|create-pull-request|suggest|lite-action|prettier_action"
 )
 _CONCRETE = re.compile(r"[\w :./=@-]+")
 _PLACEHOLDERS = re.compile(r"(?i)\b(?:foo|bar|xxx?|name|target|script|task|command|cmd|[xyn])$|\.\.\.|[:-]$")
@@ -89,7 +90,7 @@ def _only_rewrites(repo: Repo, run: Run, check: Check) -> Finding | None:
         or run.diff_check()
     ):
         return None
-    message = f"`{check.key}` only rewrites CI's own copy of the files and exits 0, so unformatted code passes {run.trigger.name}."
+    message = f"`{check.key}` only rewrites a throw-away copy, so unformatted code passes {run.trigger.name}."
     return Finding(
         "dead-guard/only-rewrites",
         start.path,
@@ -162,7 +163,7 @@ def _what_is_missing(survey: Survey, rule: Rule, span: str) -> str:
         return ""
     if script := _missing_script(repo, argv, folder):
         return f"the repo has no {script}"
-    if len(argv) < 2 or not hops.is_runner(argv[0]):
+    if len(argv) < 2 or "--if-present" in argv or not hops.is_runner(argv[0]):
         return ""
     tasks = hops.tasks_of(survey, unwrapped(repo, Command(argv, folder, Evidence(rule.path, rule.line))))
     absent = next((task for task in tasks[:1] if task.missing and not _is_defined_elsewhere(repo, task)), None)

@@ -20,6 +20,7 @@ from gapscan.model import ControlKind, Evidence
 from gapscan.repo import Repo, join
 
 _MOST_ON_A_LINE = 24  # a loop may start the same command on hundreds of files
+_FEW_PATHS = 15
 _REACHED = ("the command in question",)
 
 
@@ -35,6 +36,11 @@ def stub(status: Status, output: str = HOLE) -> Program:
         return status
 
     return program
+
+
+def _either_answer(machine: Machine, process: Process) -> Status:
+    process.stdout.write(HOLE)
+    return 0 if machine.decide(f"what `{process.argv[0]}` finds") else 1
 
 
 def folder_of_process(process: Process, fallback: str) -> str:
@@ -69,7 +75,7 @@ class _Watcher:
 
     def __call__(self, machine: Machine, process: Process) -> Program | None:
         argv = tuple(process.argv)
-        if not argv or argv == self.entry.argv:
+        if not argv or (self.entry.argv and argv[-len(self.entry.argv) :] == self.entry.argv):  # or its interpreter
             return None
         name = program_name(argv[0])
         at, folder = Evidence(machine.path, machine.line), folder_of_process(process, self.entry.folder)
@@ -82,7 +88,10 @@ class _Watcher:
             self._record(command)
         if is_inline or _reads_what_is_piped(name, process) or (name == "git" and _asks_git_where(argv)):
             return None
-        return stub(None if plumbing.is_in("questions", (name, *argv[1:])) else 0)
+        is_question = plumbing.is_in("questions", (name, *argv[1:])) or (
+            name == "git" and not {"--quiet", "--exit-code"}.isdisjoint(argv)
+        )
+        return _either_answer if is_question else stub(0)
 
     def _record(self, command: Command) -> None:
         key = (command.at, command.argv, command.folder)
@@ -121,18 +130,21 @@ class Lister:
         entry, text_key = self._narrowed(entry)
         key = (text_key, command.at, command.argv, command.folder, status, output)
         if key not in self._endings:
-            outcomes = self._evaluate(_Watcher(entry, command, (status, output)))
+            watcher = _Watcher(entry, command, (status, output))
+            outcomes = self._evaluate(watcher)
+            if len(outcomes) > _FEW_PATHS:  # a sample could miss the one combination that ends in success
+                outcomes = self._evaluate(watcher, every_path=True)
             self._endings[key] = tuple(outcome for outcome in outcomes if _REACHED in outcome.commands)
         return self._endings[key]
 
-    def _evaluate(self, watcher: _Watcher) -> tuple[Outcome, ...]:
+    def _evaluate(self, watcher: _Watcher, *, every_path: bool = False) -> tuple[Outcome, ...]:
         entry = watcher.entry
         world = World(
             self.repo,
             files=entry.files,
             changed=entry.changed,
             all_executable=True,
-            each_branch_once=True,
+            each_branch_once=not every_path,
             resolver=watcher,
             open_environment=entry.trigger.kind is ControlKind.CI,
         )

@@ -10,6 +10,7 @@ from gapscan.mechanisms.pipelines import hops, plumbing
 from gapscan.mechanisms.runs import Run
 from gapscan.repo import name_of
 
+REMOTE_WORKFLOW = "workflow"  # stands for the program of a workflow that cannot be read
 _WORD = re.compile(r"[A-Z]?[a-z0-9]+")
 
 
@@ -61,6 +62,8 @@ def name_of_run(run: Run) -> Name:
     if run.tasks:
         return Name.of(" ".join(task.note for task in run.tasks))
     operands = [word for word in run.argv[1:] if not word.startswith("-") and "/" not in word and "." not in word][:2]
-    is_host = hops.is_runner(run.argv[0]) or run.argv[0] in plumbing.group("interpreters")
+    is_host = (
+        run.argv[0] == REMOTE_WORKFLOW or hops.is_runner(run.argv[0]) or run.argv[0] in plumbing.group("interpreters")
+    )
     program = name_of(run.script.removesuffix("/main.go")) or ("" if is_host else name_of(run.argv[0]))
     return Name.of(" ".join([program, *operands]))

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from gapscan.repo import name_of
-from gapscan.mechanisms.pipelines.naming import Name
 from gapscan.evaluate.values import HOLE, shown
 from gapscan.evaluate.world import Outcome
 from gapscan.mechanisms.base import Survey
@@ -14,9 +12,11 @@ from gapscan.mechanisms.pipelines import catalogue, hops
 from gapscan.mechanisms.pipelines.hops import scripts
 from gapscan.mechanisms.pipelines.launchers import unwrapped
 from gapscan.mechanisms.pipelines.listing import Lister
+from gapscan.mechanisms.pipelines.naming import Name
 from gapscan.mechanisms.pipelines.steps import Command, Step, Task
 from gapscan.mechanisms.runs import Entry, Run, Trigger
 from gapscan.model import Answer, ControlKind, Evidence, Stage, no, unknown, yes
+from gapscan.repo import name_of
 
 MOST_HOPS = 16
 MOST_RUNS_OF_AN_ENTRY = 2_000
@@ -52,7 +52,7 @@ class Walker:
         self.lister = Lister(survey.repo)
 
     def follow(self, entry: Entry, job: list[Run]) -> list[Run]:
-        """The entry's runs. They are added to `job`, the runs that share one checkout, in the order in which they run."""
+        """The entry's runs. They are added to `job`, the runs that share one checkout, in their order."""
         walk = _Walk(self, job)
         start = len(job)
         walk.visit(_Place(entry, entry, entry.via))
@@ -82,7 +82,8 @@ class Walker:
         if ending.status is None:
             return unknown("gapscan could not follow the script to its end", (ending.guesses or (command.at,))[-1])
         if ending.status == 0 and not origin.blocks:
-            return origin.handed_on or _swallowed(place.entry, command, self.repo.text(command.at.path) or "")
+            later = origin.handed_on(ending) if origin.handed_on and not place.within else None
+            return later or _swallowed(place.entry, command, self.repo.text(command.at.path) or "")
         if place.within:
             status = catalogue.failing_status(place.within.argv, ending.status) if ending.status else 0
             return place.within.fails_if(status, ending.stdout if origin.blocks else HOLE)
@@ -124,7 +125,7 @@ class _Walk:
     def __init__(self, walker: Walker, job: list[Run]) -> None:
         self.walker, self.job = walker, job
         self.limit = len(job) + MOST_RUNS_OF_AN_ENTRY
-        self.started: set[tuple[tuple[str, ...], str, Evidence]] = set()
+        self.started: set[tuple[tuple[str, ...], str, Run]] = set()
 
     def visit(self, place: _Place) -> None:
         entry = place.entry
@@ -144,6 +145,8 @@ class _Walk:
         if is_loop or len(above) > MOST_HOPS or not self._is_new(place, command):
             return
         tasks = hops.tasks_of(self.walker.survey, command)
+        if tasks and all(task.missing for task in tasks):
+            return
         script = "" if tasks else scripts.script_of(repo, command)
         here = replace(written.at, note=written.at.note or command_line(written.argv))
         is_passed_on = bool(entry.argv and place.chain) and (here.path, here.line) == (
@@ -181,7 +184,7 @@ class _Walk:
         """A prerequisite that several tasks share is run once."""
         if not place.entry.argv or place.is_file or not place.within or not hops.is_runner(command.argv[0]):
             return True
-        key = (command.argv, command.folder, place.origin.at)
+        key = (command.argv, command.folder, place.within.lineage()[-1])
         is_new = key not in self.started
         self.started.add(key)
         return is_new

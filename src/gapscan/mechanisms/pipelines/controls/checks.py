@@ -1,5 +1,6 @@
 """Rules that a kind of check, or a named tool, must pass."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,10 +13,13 @@ from gapscan.mechanisms.pipelines.controls.index import Index, leaves, strongest
 from gapscan.mechanisms.pipelines.controls.reach import Reach
 from gapscan.mechanisms.pipelines.naming import Name, name_of_run
 from gapscan.mechanisms.runs import Run
-from gapscan.model import Answer, Basis, Control, ControlKind, Verdict, no, yes
+from gapscan.model import Answer, Basis, Control, ControlKind, Evidence, Verdict, no, yes
 
 KINDS = ("tests", "lint", "format", "types", "build", "audit")
 _STRICT_SETTINGS = ("-Dwarnings", "-D warnings", "deny(warnings", '"deny"', "denyWarnings", "strict: true")
+_CAN_EXIT_EARLY = re.compile(
+    r"""(?m)\bexit ["'$1-9]|errexit|(?:set|sh) (?:-\w+ )?-[a-z]*e|\bexec |^\s*+(?:source|\.) """
+)
 _LINT_CONFIGS = ("Cargo.toml", ".cargo/config.toml", "src/lib.rs", "src/main.rs", ".oxlintrc.json", ".swiftlint.yml")
 
 
@@ -55,7 +59,7 @@ class Checks:
         return found or self._hollow(demand)
 
     def _of_tool(self, tool: str, demand: Demand, words: str) -> list[Control]:
-        """ "Format with Ruff" is not met by `ruff check`."""
+        """A rule to format with Ruff is not met by `ruff check`."""
         known = [(run, check) for run, check in self.index.checks if tool in check.tools]
         if not known:
             return self.through_unknown(
@@ -117,15 +121,30 @@ class Checks:
             if demand.scope and reach is None:
                 return None
             sees = reach[0] if reach else yes(f"{run.trigger.name} runs it", run.at)
-            return control_through(
-                run, sees=sees, fails=yes("it fails when it finds a fault", run.at), basis=basis, witness=demand.told
-            )
+            return control_through(run, sees=sees, fails=self._may_fail(run), basis=basis, witness=demand.told)
 
         return strongest(((run, catalogue.check_of(run.argv)) for run in candidates), control_of)
 
+    def _may_fail(self, run: Run) -> Answer:
+        text = (self.repo.text(run.script) or "") if run.script.endswith(".sh") else ""
+        if (
+            text
+            and not _CAN_EXIT_EARLY.search(text)
+            and text.rstrip().rpartition("\n")[2].startswith(("echo", "exit 0"))
+        ):
+            return no(
+                f"{run.script} ends with status 0 whatever it finds",
+                Evidence(run.script, text.rstrip().count("\n") + 1),
+            )
+        return yes("it fails when it finds a fault", run.at)
+
     @cached_property
     def _plainly_named(self) -> list[tuple[Run, str]]:
-        tasks = (run for run in self.index.runs if run.script or hops.is_runner(run.argv[0]))
+        tasks = (
+            run
+            for run in self.index.runs
+            if run.script or hops.is_runner(run.argv[0]) or run.argv[0] == naming.REMOTE_WORKFLOW
+        )
         return [(run, kind) for run in tasks if (kind := name_of_run(run).plain_kind)]
 
     @cached_property
@@ -137,14 +156,7 @@ class Checks:
             known = [check for inner in family if (check := catalogue.check_of(inner.argv))]
             is_rewriting = kind == "format" and not any("check" in word for word in run.argv)
             if not is_rewriting and not any(check.covers_kind(kind) for check in known):
-                unknown = (
-                    leaf
-                    for leaf in leaves(family)
-                    if leaf.argv[0] not in catalogue.programs() - hops.runners().keys() - {"php"}
-                )
-                found.setdefault(kind, []).extend(
-                    leaf for leaf in unknown if not leaf.tasks and not catalogue.check_of(leaf.argv)
-                )
+                found.setdefault(kind, []).extend(filter(_is_opaque, leaves(family)))
         return found
 
     def _hollow(self, demand: Demand) -> list[Control]:
@@ -178,6 +190,14 @@ def _body_of(text: str, line: int) -> Iterator[str]:
     first, *rest = text.split("\n")[line - 1 : line + 1] or [""]
     yield first
     yield from (row for row in rest if row.startswith("\t") and '":' not in row)
+
+
+def _is_opaque(run: Run) -> bool:
+    """Whether it may be a check that the catalogue does not know. A runner that found nothing to run is not."""
+    program = run.argv[0]
+    if run.tasks or catalogue.check_of(run.argv) or program in ("turbo", "lerna", "gradle", "mvn"):
+        return False
+    return bool(run.script) or hops.is_runner(program) or program not in catalogue.programs()
 
 
 def _is_pre_commit(run: Run) -> bool:

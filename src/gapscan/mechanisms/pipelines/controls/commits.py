@@ -16,15 +16,18 @@ from gapscan.mechanisms.pipelines.controls.trials import trial
 from gapscan.mechanisms.pipelines.triggers import ci_entries
 from gapscan.mechanisms.pipelines.triggers.git_hooks import git_hooks
 from gapscan.mechanisms.pipelines.triggers.occasions import TITLE
-from gapscan.mechanisms.runs import Entry, Run
+from gapscan.mechanisms.runs import Entry, Run, Trigger
 from gapscan.model import Answer, Control, ControlKind, Stage, Violation, Witness, WitnessKind, no, unknown, yes
 
-_LOOKS_AT_CHANGE = re.compile(r"\bgit\b|\$\{?[1@]|\bread\b|COMMIT_EDITMSG|argv|stdin")
+_LOOKS_AT_FILES = re.compile(r"--cached|--staged|--name-only|--name-status")
+_LOOKS_AT_BRANCH = re.compile(r"abbrev-ref|show-current|symbolic-ref|--is-ancestor|git (?:log|branch)|COMMIT_EDITMSG")
+_READS_WHAT_GIT_GIVES = re.compile(r"\$\{?[1@]|\bread\b|argv|stdin")
 _OWN_HOOKS = ("no-commit-to-branch", "forbidden-files", "pygrep")
 _COMPLAINT = re.compile(r"(?i)warn|error|not allowed|must|should|do not|don't|never|refus|block|invalid|⚠|❌")
 _ADVICE = re.compile(r"(?i)\b(?:use|instead|run|try|create|expected|example|format|must|should|usa|crea)\b")
 _MOST_CI_STEPS = 12
 _LONGEST_TRACE = 4
+_NEAR = 4  # hops
 
 
 def _statuses(outcomes: tuple[Outcome, ...]) -> set[bool | None]:
@@ -35,10 +38,20 @@ def _said(outcomes: tuple[Outcome, ...]) -> set[str]:
     return {line for outcome in outcomes for line in (outcome.stdout + outcome.stderr).split("\n") if is_known(line)}
 
 
+def _looks_at_change(text: str, trigger: Trigger, *, is_near: bool = True) -> bool:
+    """Only a command near the hook itself is handed the message or the pushed refs."""
+    is_handed_more = is_near and trigger.name != "the pre-commit hook"
+    return bool(
+        _LOOKS_AT_FILES.search(text)
+        or _LOOKS_AT_BRANCH.search(text)
+        or (is_handed_more and _READS_WHAT_GIT_GIVES.search(text))
+    )
+
+
 class Commits:
     def __init__(self, survey: Survey) -> None:
         self.survey, self.repo, self.index = survey, survey.repo, survey.shared(Index)
-        self._outcomes: dict[tuple[Entry, Change], tuple[Outcome, ...]] = {}
+        self._outcomes: dict[tuple[Entry, Change, bool], tuple[Outcome, ...]] = {}
 
     def _inspects(self, run: Run) -> bool:
         if run.trigger.kind is ControlKind.CI:
@@ -46,8 +59,13 @@ class Commits:
                 "log" in run.argv or ("diff" in run.argv and not catalogue.is_comparison(run.argv))
             )
             return asks_git or run.argv[0] == "forbidden-files"
-        text = (self.repo.text(run.script) or "") if run.script else run.entry.script if run.entry else ""
-        return run.argv[0] in ("git", *_OWN_HOOKS) or bool(_LOOKS_AT_CHANGE.search(text))
+        return run.argv[0] in _OWN_HOOKS or _looks_at_change(
+            self._text_of(run), run.trigger, is_near=len(run.lineage()) < _NEAR
+        )
+
+    def _text_of(self, run: Run) -> str:
+        own = (self.repo.text(run.script) or "") if run.script else ""
+        return f"{own}\n{run.entry.script if run.entry else ''}"
 
     @cached_property
     def _inspecting(self) -> list[Run]:
@@ -66,7 +84,16 @@ class Commits:
     def _hooks(self) -> list[Entry]:
         starts = {run.lineage()[-1].entry for run in self._inspecting}
         entries = (hook.entry for hook in self.survey.shared(git_hooks))
-        return [entry for entry in entries if entry in starts or _LOOKS_AT_CHANGE.search(entry.script)]
+        return [entry for entry in entries if entry in starts or _looks_at_change(entry.script, entry.trigger)]
+
+    @cached_property
+    def _hooks_on_files(self) -> set[Entry | None]:
+        on_files = (
+            run
+            for run in self._inspecting
+            if run.argv[0] == "forbidden-files" or _LOOKS_AT_FILES.search(self._text_of(run))
+        )
+        return {run.lineage()[-1].entry for run in on_files}
 
     @cached_property
     def _steps(self) -> list[Entry]:
@@ -76,10 +103,11 @@ class Commits:
         looking = (entry for entry in gating if entry in starts or TITLE in entry.script or TITLE in entry.env.values())
         return [entry for entry in looking if "GITHUB_OUTPUT" not in entry.script][:_MOST_CI_STEPS]
 
-    def _try(self, entry: Entry, change: Change) -> tuple[Outcome, ...]:
-        if (entry, change) not in self._outcomes:
-            self._outcomes[entry, change] = trial(self.survey, entry, change, self._worth_following)
-        return self._outcomes[entry, change]
+    def _try(self, entry: Entry, change: Change, *, every_path: bool = False) -> tuple[Outcome, ...]:
+        key = (entry, change, every_path)
+        if key not in self._outcomes:
+            self._outcomes[key] = trial(self.survey, entry, change, self._worth_following, every_path=every_path)
+        return self._outcomes[key]
 
     def controls(self, violation: Violation) -> Iterator[Control]:
         witness = violation.plainest
@@ -90,12 +118,10 @@ class Commits:
         twins = [twin for twin in map(change_of, violation.innocent) if twin and twin != change]
         twin = replace(change, content="\n") if is_code else twins[0] if twins else Change(is_commit=change.is_commit)
         entries = [entry for entry in self._hooks if change.is_commit or entry.trigger.stage is Stage.PUSH]
+        if witness.kind in (WitnessKind.CODE, WitnessKind.EDIT):
+            entries = [entry for entry in entries if entry in self._hooks_on_files]
         if change.is_commit and change.branch == WORKING_BRANCH and not is_code:
-            entries += [
-                entry
-                for entry in self._steps
-                if entry.trigger.covers(change.path) or witness.kind is WitnessKind.COMMIT
-            ]
+            entries += [entry for entry in self._steps if entry.trigger.covers(change.path) or change.path == twin.path]
         for entry in entries if twin != change else ():
             if control := self._control(entry, violation, change, twin):
                 yield control
@@ -105,6 +131,8 @@ class Commits:
         if False not in _statuses(usual):
             return None  # it refuses the innocent twin too, so it says nothing about this rule
         outcomes = self._try(entry, change)
+        if len(outcomes) > 1 and _statuses(outcomes) == {True}:  # a sample is enough to say no, but not to say yes
+            outcomes = self._try(entry, change, every_path=True)
         familiar = {outcome.trace[-1:] for outcome in usual if outcome.status}
         refusals = [
             outcome

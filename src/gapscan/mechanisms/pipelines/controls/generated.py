@@ -51,7 +51,13 @@ class Generated:
             for run, name in self._checking_tasks
             if wanted and wanted == name.words.difference(naming.table()["comparing"])
         ]
-        return strongest([*same, *twins], lambda run, basis: self._control(run, basis, told))
+        # The same generator may be started another way, as a built program in place of a script.
+        alike = [
+            (run, Basis.INFERRED)
+            for run in self._named_generators
+            if len(wanted) > 1 and wanted <= name_of_run(run).words
+        ]
+        return strongest([*same, *twins, *alike], lambda run, basis: self._control(run, basis, told))
 
     @cached_property
     def _checking_tasks(self) -> list[tuple[Run, Name]]:

@@ -1,9 +1,8 @@
 """The runs of a scan, arranged for the questions that rules ask."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import islice
 from typing import TypeVar
 
 from gapscan.mechanisms.base import Survey
@@ -15,7 +14,8 @@ from gapscan.mechanisms.runs import Entry, Run
 from gapscan.model import Control, Evidence, Verdict
 
 T = TypeVar("T")
-_MOST_TRIES = 8  # for each kind of trigger
+_MOST_TRIES_OF_A_STEP = 4
+_MOST_TRIES = 20  # for each kind of trigger
 
 
 def identities(run: Run) -> list[object]:
@@ -45,7 +45,7 @@ class Index:
     @cached_property
     def runs(self) -> list[Run]:
         """Those that can refuse come first."""
-        return sorted(runs(self.survey), key=lambda run: (run.trigger.fires.is_no, not run.trigger.blocks.is_yes))
+        return sorted(runs(self.survey), key=lambda run: (not run.trigger.fires.is_yes, not run.trigger.blocks.is_yes))
 
     @cached_property
     def checks(self) -> list[tuple[Run, Check]]:
@@ -82,7 +82,7 @@ class Index:
 
 
 def strongest(candidates: Iterable[tuple[Run, T]], control_of: Callable[[Run, T], Control | None]) -> list[Control]:
-    """The best control for each kind of trigger. Following a failure back is costly, so the first door ends the search."""
+    """The best control for each kind of trigger. Following a failure back is costly, so a door ends the search."""
     groups: dict[object, list[tuple[Run, T]]] = defaultdict(list)
     for run, detail in candidates:
         groups[run.trigger.kind, run.trigger.agents].append((run, detail))
@@ -94,15 +94,11 @@ def strongest(candidates: Iterable[tuple[Run, T]], control_of: Callable[[Run, T]
 
 
 def _until_door(group: list[tuple[Run, T]], control_of: Callable[[Run, T], Control | None]) -> Iterator[Control]:
-    distinct = {
-        (run.at.path, run.at.line, run.folder, run.trigger.name): (run, detail) for run, detail in reversed(group)
-    }
-    ordered = [
-        pair
-        for pair in group
-        if distinct[pair[0].at.path, pair[0].at.line, pair[0].folder, pair[0].trigger.name][0] is pair[0]
-    ]
-    for control in islice(filter(None, (control_of(run, detail) for run, detail in ordered)), _MOST_TRIES):
-        yield control
-        if control.verdict is Verdict.DOOR:
-            return
+    tries: Counter[tuple[str, int]] = Counter()
+    for run, detail in group:
+        start = (run.chain[0].path, run.chain[0].line)
+        if tries[start] < _MOST_TRIES_OF_A_STEP and (control := control_of(run, detail)):
+            yield control
+            tries[start] += 1
+            if control.verdict is Verdict.DOOR or tries.total() == _MOST_TRIES:
+                return

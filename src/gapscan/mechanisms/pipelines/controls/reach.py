@@ -87,8 +87,8 @@ class Reach:
             return None
         trigger = run.lineage()[-1].trigger
         if not any(map(run.covers, samples)):
-            if any(map(trigger.covers, samples)):
-                return None
+            if any(map(trigger.covers, [*samples, *self.samples("", "")])):
+                return None  # it is kept to other code on purpose
             unseen = no(
                 f"the path filter keeps {trigger.name} from running when {samples[0]} changes", trigger.fires.at
             )

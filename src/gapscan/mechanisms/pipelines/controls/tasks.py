@@ -63,7 +63,10 @@ class Tasks:
             return hollow
         parts = [leaf for run in same for leaf in leaves(self.index.family(run))]
         parts += [run for leaf in leaves(own)[:_MOST_PARTS] if leaf.script for run in self.index.same_as(leaf)]
-        return self.checks.through_unknown(parts, demand)
+        kinds = name_of_run(own[0]).kinds
+        return self.checks.through_unknown(
+            [part for part in parts if not kinds or not catalogue.check_of(part.argv)], demand
+        )
 
     def _by_parts(self, parts: list[tuple[Run, Check]], demand: Demand) -> list[Control]:
         """A door for any of its checks is a door, and complete only if each has one."""

@@ -28,7 +28,7 @@ _GIT_WRITES = ("add", "fetch", "stash", "update-index", "lfs")
 
 
 def trial(
-    survey: Survey, entry: Entry, change: Change, worth_following: Container[tuple[str, ...]]
+    survey: Survey, entry: Entry, change: Change, worth_following: Container[tuple[str, ...]], *, every_path: bool
 ) -> tuple[Outcome, ...]:
     title = change.message.partition("\n")[0]
     entry = replace(
@@ -43,6 +43,7 @@ def trial(
         files={join(ROOT, MESSAGE_FILE): change.message + "\n", join(ROOT, change.path): change.content},
         changed=(change.path,),
         all_executable=True,
+        each_branch_once=not every_path,
         resolver=_Resolver(survey, change, worth_following),
         open_environment=entry.trigger.kind is ControlKind.CI,
     )

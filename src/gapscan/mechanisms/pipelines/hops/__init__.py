@@ -1,6 +1,6 @@
 """Task runners: each turns a command such as `make lint` into the steps that it runs.
 
-rules/pipelines/runners.toml names the function that serves each program, so a module is imported only when it is needed.
+rules/pipelines/runners.toml names the function that serves each program, so a module is imported only when needed.
 """
 
 from collections.abc import Callable, Sequence

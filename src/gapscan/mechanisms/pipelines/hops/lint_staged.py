@@ -13,7 +13,7 @@ from gapscan.model import Evidence
 from gapscan.repo import Node, Repo, folder_of, globs, is_foreign, is_under, name_of, suffix_of
 
 _SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts")
-_NAMES = (
+NAMES = (
     *(f".lintstagedrc{suffix}" for suffix in ("", ".json", ".yaml", ".yml", *_SCRIPT_SUFFIXES)),
     *(f"lint-staged.config{suffix}" for suffix in _SCRIPT_SUFFIXES),
 )
@@ -23,7 +23,7 @@ _EXTENDED_GLOB = re.compile(r"([?@+]?)\(([^()]*)\)")
 
 
 def configs(repo: Repo) -> list[Node]:
-    own = [_as_node(repo, path) for path in repo.named(*_NAMES) if not is_foreign(path)]
+    own = [_as_node(repo, path) for path in repo.named(*NAMES) if not is_foreign(path)]
     manifests = (path for path in repo.named("package.json") if '"lint-staged": {' in (repo.text(path) or ""))
     return [*own, *(repo.json(path)["lint-staged"] for path in manifests if not is_foreign(path))]
 
@@ -35,7 +35,7 @@ def _as_node(repo: Repo, path: str) -> Node:
 
 
 def _globs_in_code(path: str, text: str) -> Iterator[tuple[str, Node]]:
-    """In a JavaScript config, the strings after a quoted key are its commands, whether or not a function builds them."""
+    """In a JavaScript config, the strings after a quoted key are its commands, even if a function builds them."""
     commands: list[Node] = []
     line, position = 1, 0
     for string in _STRING.finditer(text):

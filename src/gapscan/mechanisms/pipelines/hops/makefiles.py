@@ -52,7 +52,9 @@ class Makefile:
         for pattern in self._patterns:
             rule = self.targets[pattern]
             if rule.lines and (stem := stem_of(pattern, name)):
-                return replace(rule, prerequisites=[word.replace("%", stem) for word in rule.prerequisites], stem=stem)
+                needs = [word.replace("%", stem) for word in rule.prerequisites]
+                if pattern != "%" or all(need in self.targets for need in needs):
+                    return replace(rule, prerequisites=needs, stem=stem)
         return own
 
     def default_goal(self) -> list[str]:
@@ -161,7 +163,7 @@ class Makefile:
                 before = self.variables.values.get(assignment[2], "") + " " if assignment[3] == "+=" else ""
                 target.variables[assignment[2]] = before + assignment[4]
             return []
-        needs, _, recipe = rest.partition(";")
+        needs, has_recipe, recipe = rest.partition(";")
         pattern, is_static, static_needs = needs.partition(":") if "%" in needs.partition(":")[0] else ("", "", "")
         words = self.variables.expand(static_needs if is_static else needs).replace("|", " ").split()
         for name, target in zip(names, targets, strict=True):
@@ -169,7 +171,7 @@ class Makefile:
             if is_static:
                 target.stem = stem_of(pattern.strip(), name) or ""
             target.prerequisites += [word.replace("%", target.stem) if is_static else word for word in words]
-            target.lines += [(at, recipe)] if recipe.strip() else []
+            target.lines += [(at, recipe)] if has_recipe else []
         return targets
 
 

@@ -49,7 +49,10 @@ def mise(survey: Survey, command: Command) -> list[Task]:
     elif not words or words[0] in knowledge.load("pipelines/runners")["own_commands"]["mise"]:
         return []
     start = from_root(command.folder, arguments.value("-C", "--cd"))
-    known = [(name, node, folder) for folder in ancestors(start) for name, node in _defined(survey.repo, folder)]
+    # A nearer folder's task hides one of the same name above it.
+    known = {
+        name: (node, folder) for folder in reversed(ancestors(start)) for name, node in _defined(survey.repo, folder)
+    }
     calls = [call.split("\0") for call in "\0".join(words).split("\0:::\0")]
     return [
         Task(
@@ -58,7 +61,7 @@ def mise(survey: Survey, command: Command) -> list[Task]:
             tuple(_steps(survey.repo, node, folder, [word for word in rest if word != "--"])),
         )
         for wanted, *rest in calls
-        for name, node, folder in known
+        for name, (node, folder) in known.items()
         if is_known(wanted) and (globs.matches(wanted, name) or wanted in node["alias"].texts())
     ]
 

@@ -26,6 +26,7 @@ _VALUED = (
     "--exclude",
 )
 _RUN = ("run", "run-script")
+_USUAL_SCRIPTS = ("test", "lint", "build", "format", "typecheck", "check")  # no installed program has these names
 _EXEC = ("exec", "dlx", "x")
 
 
@@ -59,9 +60,9 @@ def package_manager(survey: Survey, command: Command) -> list[Task]:
             return []
         name = "start" if name == "start" else "test"
     tasks = [script_task(package, script, rest) for package in packages for script in _named(package, name)]
-    if tasks or not packages or not is_known(name) or arguments.has("--if-present"):
+    if tasks or not packages or not is_known(name):
         return tasks
-    if manager == "npm" or (manager == "pnpm" and arguments.has(*_RUN)) or ":" in name or name == "test":
+    if manager == "npm" or (manager == "pnpm" and arguments.has(*_RUN)) or ":" in name or name in _USUAL_SCRIPTS:
         is_sure = all(package.manifest for package in packages) and name != "start" and "/" not in name
         return [missing(name, packages[0].manifest.path)] if is_sure else []
     is_file = survey.repo.is_file(from_root(folder, name))

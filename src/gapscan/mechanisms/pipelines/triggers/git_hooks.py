@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from gapscan.mechanisms.base import Survey
-from gapscan.mechanisms.pipelines.hops import lefthook, pre_commit
+from gapscan.mechanisms.pipelines.hops import lefthook, lint_staged, pre_commit
 from gapscan.mechanisms.pipelines.steps import text_start
+from gapscan.mechanisms.pipelines.triggers.by_hand import manual_trigger
 from gapscan.mechanisms.pipelines.triggers.installs import Install, Installs
 from gapscan.mechanisms.runs import Entry, Trigger
 from gapscan.model import Answer, ControlKind, Evidence, Stage, no, unknown, yes
@@ -28,6 +29,10 @@ ARGUMENTS = {
 }
 NOT_INSTALLED, STAGE_NOT_INSTALLED, NOT_EXECUTABLE = "hook-not-installed", "stage-not-installed", "hook-not-executable"
 _HOOK_FOLDER = re.compile(r"(?i)hook|^scripts?$|^tools$|^bin$|^git$")
+_NOT_THIS_REPOS = re.compile(r"(?i)template|example|test|docs?/")
+_CALLS_PRE_COMMIT = re.compile(r"pre[-_]commit (?:run|hook-impl)|\bprek\b")
+_HUSKY_PRELUDE = re.compile(r"(?m)^\. .{0,80}husky\.sh.*$")
+_BASHISM = re.compile(r"(?m)^[^#\n]{0,80}\[\[ ")
 _AGENT_FOLDERS = (".claude/", ".cursor/", ".codex/", ".gemini/", ".agents/", ".kiro/")
 
 
@@ -48,7 +53,12 @@ class GitHook:
     event: str
     entry: Entry
     fault: Fault | None = None  # why it never fires
-    is_script: bool = False  # its whole text is the entry's
+
+    def running(self, script: str = "", argv: tuple[str, ...] = (), options: tuple[str, ...] = ()) -> "GitHook":
+        return replace(self, entry=replace(self.entry, script=script, argv=argv, shell_options=options))
+
+    def under(self, trigger: Trigger) -> "GitHook":
+        return replace(self, entry=replace(self.entry, trigger=trigger))
 
 
 def _hook(event: str, at: Evidence, install: Install | None, switch: str = "", fault: Fault | None = None) -> GitHook:
@@ -73,10 +83,6 @@ def _hook(event: str, at: Evidence, install: Install | None, switch: str = "", f
     return GitHook(event, Entry(trigger, "", at, args=ARGUMENTS.get(event, ())), fault)
 
 
-def _running(hook: GitHook, **what: object) -> GitHook:
-    return replace(hook, entry=replace(hook.entry, **what))  # type: ignore[arg-type]
-
-
 def _pre_commit(repo: Repo, installs: Installs) -> Iterator[GitHook]:
     config = pre_commit.config_in(repo, "")
     hooks = pre_commit.hooks_of(config)
@@ -86,14 +92,33 @@ def _pre_commit(repo: Repo, installs: Installs) -> Iterator[GitHook]:
         if not declared:
             continue
         by_hand = None if event in types else installs.find(rf"(?:-t|--hook-type|--hook-stage)[ =]+{event}\b")
-        fault = None
+        fault = _displaced(repo, installs, config.path)
         if event not in types and not by_hand:
-            why = f"`pre-commit install` sets up only the {' and '.join(types)} stage, so {event} hooks never run"
-            fault = Fault(
-                STAGE_NOT_INSTALLED, why, f"Add `default_install_hook_types: [{', '.join([*types, event])}]`."
-            )
+            why = f"`pre-commit install` sets up only the {' and '.join(types)} stage, and this is in the {event} stage"
+            fix = f"Add `default_install_hook_types: [{', '.join([*types, event])}]`."
+            fault = Fault(STAGE_NOT_INSTALLED, why, fix)
         at = (declared[0].node if event != "pre-commit" else config["repos"]).evidence()
-        yield _running(_hook(event, at, by_hand, "SKIP=id", fault), argv=("pre-commit", "run", "--hook-stage", event))
+        yield _hook(event, at, by_hand, "SKIP=id", fault).running(argv=("pre-commit", "run", "--hook-stage", event))
+    for hook in hooks:
+        if hook.stages == ["manual"]:
+            at = hook.node.evidence("runs only at the manual stage")
+            argv = ("pre-commit", "run", "--hook-stage", "manual", hook.id)
+            yield GitHook("manual", Entry(replace(manual_trigger(at), kind=ControlKind.GIT_HOOK), "", at, argv=argv))
+
+
+def _displaced(repo: Repo, installs: Installs, config: str) -> Fault | None:
+    """pre-commit will not install itself once `core.hooksPath` is set, though prek will."""
+    install = installs.in_scripts(r"\bhusky\b|hooksPath")
+    hooks = [path for path in repo.named(*STAGES) if not is_foreign(path)]
+    if (
+        not install
+        or not hooks
+        or config.endswith(".toml")
+        or any(_CALLS_PRE_COMMIT.search(repo.text(path) or "") for path in hooks)
+    ):
+        return None
+    why = f"{install.at.path} points `core.hooksPath` at other hooks, and `pre-commit install` then refuses to run"
+    return Fault(NOT_INSTALLED, why, f"Call `pre-commit run` from {hooks[0]}.")
 
 
 def _husky(repo: Repo, installs: Installs) -> Iterator[GitHook]:
@@ -106,8 +131,12 @@ def _husky(repo: Repo, installs: Installs) -> Iterator[GitHook]:
             why = "husky is not a dependency and nothing runs it, so git never looks in .husky/"
             fault = Fault(NOT_INSTALLED, why, 'Add husky, and `"prepare": "husky"` to the scripts in package.json.')
         hook = _hook(name_of(path), Evidence(path, 1), install, "HUSKY=0", fault)
-        script = re.sub(r"(?m)^\. .*husky\.sh.*$", "", repo.text(path, vital=True) or "")
-        yield replace(_running(hook, script=script, shell_options=("errexit",)), is_script=True)
+        script = _HUSKY_PRELUDE.sub("", repo.text(path, vital=True) or "")
+        if bashism := _BASHISM.search(script):
+            at = Evidence(path, script.count("\n", 0, bashism.end()) + 1)
+            exemption = no("husky runs it with `sh`, and where that is dash, as on Debian, `[[` is never true", at)
+            hook = hook.under(replace(hook.entry.trigger, exemption=exemption))
+        yield hook.running(script, options=("errexit",))
 
 
 def _lefthook(repo: Repo, installs: Installs) -> Iterator[GitHook]:
@@ -115,7 +144,25 @@ def _lefthook(repo: Repo, installs: Installs) -> Iterator[GitHook]:
     for event in STAGES:
         if declared := next((config[event] for config in configs if config[event]), None):
             install = installs.dependency("lefthook") or installs.in_scripts("lefthook install")
-            yield _running(_hook(event, declared.evidence(), install, "LEFTHOOK=0"), argv=("lefthook", "run", event))
+            hook = _hook(event, declared.evidence(), install, "LEFTHOOK=0")
+            if configs[0]["assert_lefthook_installed"].value is not True:
+                opens = no("without `assert_lefthook_installed`, a missing lefthook lets it pass", declared.evidence())
+                hook = hook.under(replace(hook.entry.trigger, fails_closed=opens))
+            yield hook.running(argv=("lefthook", "run", event))
+
+
+def _idle_lint_staged(repo: Repo, hooks: list[GitHook]) -> Iterator[GitHook]:
+    """lint-staged does nothing until a hook calls it."""
+    if any(hook.event == "pre-commit" for hook in hooks) or repo.starting_with(".huskyrc"):
+        return
+    own_file = next(filter(repo.is_file, lint_staged.NAMES), None)
+    config = repo.json("package.json")["lint-staged"]
+    if (own_file or config) and not repo.json("package.json")["pre-commit"]:
+        fault = Fault(
+            NOT_INSTALLED, "lint-staged is configured, and no git hook calls it", "Call it from a pre-commit hook."
+        )
+        at = Evidence(own_file, 1) if own_file else config.evidence()
+        yield _hook("pre-commit", at, None, fault=fault).running(argv=("lint-staged",))
 
 
 def _in_manifest(repo: Repo, installs: Installs) -> Iterator[GitHook]:
@@ -141,18 +188,14 @@ def _in_manifest(repo: Repo, installs: Installs) -> Iterator[GitHook]:
                 fault = Fault(NOT_INSTALLED, why, f"Move the command to .husky/{event}.")
             elif not install and not installs.find(rf"(?:npx|exec|bunx|yarn|pnpm) {tool}"):
                 fault = Fault(NOT_INSTALLED, f"nothing installs {tool}", f'Add it, and `"prepare": "{tool}"`.')
-            yield _running(_hook(event, text_start(command), install, switch, fault), script=command.text)
+            yield _hook(event, text_start(command), install, switch, fault).running(command.text)
 
 
 def _plain(repo: Repo, installs: Installs) -> Iterator[GitHook]:
     for path in repo.named(*(event + suffix for event in STAGES for suffix in ("", ".sh", ".py"))):
         folder, event = folder_of(path), name_of(path).partition(".")[0]
         is_aside = is_foreign(path) or ".husky" in path or path.startswith(_AGENT_FOLDERS) or path.count("/") > 2
-        if (
-            is_aside
-            or re.search(r"(?i)template|example|test|docs?/", folder)
-            or not _HOOK_FOLDER.search(name_of(folder) or "bin")
-        ):
+        if is_aside or _NOT_THIS_REPOS.search(folder) or not _HOOK_FOLDER.search(name_of(folder) or "bin"):
             continue
         install, is_in_place = installs.of_script(path)
         fault = None
@@ -171,10 +214,11 @@ def _plain(repo: Repo, installs: Installs) -> Iterator[GitHook]:
             )
         repo.text(path, vital=True)
         hook = _hook(event, Evidence(path, 1), install, fault=fault)
-        yield _running(hook, argv=(join(".", path) if folder else f"./{path}", *hook.entry.args))
+        yield hook.running(argv=(join(".", path) if folder else f"./{path}", *hook.entry.args))
 
 
 def git_hooks(survey: Survey) -> list[GitHook]:
     installs = Installs(survey)
     readers = (_pre_commit, _husky, _lefthook, _in_manifest, _plain)
-    return [hook for read in readers for hook in read(survey.repo, installs)]
+    hooks = [hook for read in readers for hook in read(survey.repo, installs)]
+    return [*hooks, *_idle_lint_staged(survey.repo, hooks)]

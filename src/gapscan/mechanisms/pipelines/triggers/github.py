@@ -1,24 +1,24 @@
 """GitHub Actions: each step that runs, on the earliest occasion that reaches it."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from gapscan.evaluate.values import HOLE, is_known, shown
-from gapscan.evaluate.world import ROOT
+from gapscan.evaluate.world import ROOT, Outcome
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.pipelines.launchers import from_root
 from gapscan.mechanisms.pipelines.server import ServerRules
-from gapscan.mechanisms.pipelines.steps import text_start
+from gapscan.mechanisms.pipelines.steps import Step, text_start
 from gapscan.mechanisms.pipelines.triggers import github_gates as gates
 from gapscan.mechanisms.pipelines.triggers.expressions import Closed, filled, holds, resolved, truth
-from gapscan.mechanisms.pipelines.triggers.github_actions import equivalent
+from gapscan.mechanisms.pipelines.triggers.github_actions import equivalent, likely_command
 from gapscan.mechanisms.pipelines.triggers.github_events import Event, events_of, named_events
 from gapscan.mechanisms.pipelines.triggers.github_matrix import legs_of
 from gapscan.mechanisms.pipelines.triggers.occasions import ci_trigger
 from gapscan.mechanisms.runs import Entry
-from gapscan.model import Answer, Evidence, Stage, no
+from gapscan.model import Answer, Evidence, Stage, no, unknown
 from gapscan.repo import Node, Repo, folder_of, join
 
 FOLDER = ".github/workflows"
@@ -26,7 +26,7 @@ _IN_THIS_REPO = ("./", "$/")
 _MOST_NESTING = 5
 _MOST_REPEATED_TEXT = 500  # so a short step is followed for many legs of a matrix, and a long one for one
 _MOST_STEPS = 20_000  # visits, for one workflow
-_SETS_VARIABLE = re.compile(r"\b([A-Z]\w*+)(?:=|<<)[^\n]*GITHUB_ENV")
+_SHOWN_OUTPUTS = {"GITHUB_OUTPUT": "/dev/stdout", "GITHUB_ENV": "/dev/stdout"}  # so that an outcome holds them
 _RUNNER_VARIABLES = dict.fromkeys(("GITHUB_SHA", "RUNNER_OS", "RUNNER_TEMP", "GITHUB_REPOSITORY"), HOLE) | {
     name: f"/runner/{name}" for name in ("GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STEP_SUMMARY")
 }
@@ -120,15 +120,27 @@ class _Reader:
             if "uses" in job:
                 self._reusable(job, scope)
             else:
-                self._steps(list(job["steps"]), scope, job["runs-on"])
+                steps = [inner for step in job["steps"] for inner in step["parallel"].entries() or [step]]
+                self._steps(steps, scope, job["runs-on"])
 
     def _reusable(self, job: Node, scope: _Scope) -> None:
         path = job["uses"].text
-        if path.startswith(_IN_THIS_REPO) and scope.depth < _MOST_NESTING and self._has_time():
+        if not path.startswith(_IN_THIS_REPO):
+            self._remote(job, scope)
+        elif scope.depth < _MOST_NESTING and self._has_time():
             called = self.repo.yaml(join(path[2:]), vital=True)
             given = {name: resolved(value.plain(), scope.context) for name, value in job["with"].items()}
             context = {"github": scope.event.github, "inputs": Closed(_inputs(called, "workflow_call") | given)}
             self.workflow(called, replace(scope, context=context, defaults={}, depth=scope.depth + 1))
+
+    def _remote(self, job: Node, scope: _Scope) -> None:
+        """Its name and inputs may say which check it is for, but not whether it runs it."""
+        at, start = job["uses"].evidence(), len(self.found)
+        self._add(scope, Step(at, "", likely_command(job["uses"].text, [name for name, _ in job["with"].items()])))
+        unread = unknown("it is a workflow in another repo, which gapscan does not read", at)
+        self.found[start:] = [
+            replace(entry, trigger=replace(entry.trigger, fires=unread)) for entry in self.found[start:]
+        ]
 
     def _has_time(self) -> bool:
         self._visits += 1
@@ -146,21 +158,14 @@ class _Reader:
                 self._done[place] = outer.event
                 self._step(step, scope, steps[position + 1 :], runner)
             if "GITHUB_ENV" in step["run"].text:
-                outer = replace(outer, env=outer.env | dict.fromkeys(_SETS_VARIABLE.findall(step["run"].text), HOLE))
+                outer = replace(outer, env=outer.env | dict.fromkeys(gates.variables_set_by(step["run"].text), HOLE))
 
     def _step(self, step: Node, scope: _Scope, later: list[Node], runner: Node) -> None:
         if _may_fail(step, scope) and not gates.is_judged_later(step, later):
             scope = replace(scope, excused=no(gates.CONTINUES, step["continue-on-error"].evidence()))
         uses = step["uses"].text
         if step["run"]:
-            shell = filled(step["shell"].text, scope.context) or scope.defaults.get("shell", "")
-            options = gates.shell_options(shell, is_windows="windows" in filled(runner.text, scope.context))
-            folder = filled(step["working-directory"].text, scope.context) or scope.defaults.get(
-                "working-directory", ""
-            )
-            if options is not None:
-                script = filled(step["run"].text, scope.context)
-                self._add(scope, script, text_start(step["run"]), folder, options, gates.handed_on(step, later))
+            self._script(step, scope, gates.judge_of(step, later), runner)
             return
         inputs = {name: filled(value.text, scope.context) for name, value in step["with"].items()}
         if uses.startswith(_IN_THIS_REPO):
@@ -168,7 +173,18 @@ class _Reader:
         elif known := equivalent(uses, inputs):
             at = step["uses"].evidence()
             scope = replace(scope, excused=no(known.excuse, at)) if known.excuse else scope
-            self._add(scope, known.script, at, known.folder, ("errexit",), None)
+            self._add(scope, Step(at, known.folder, known.script, options=("errexit",)))
+
+    def _script(self, step: Node, scope: _Scope, judge: Node | None, runner: Node) -> None:
+        context = scope.context
+        script = filled(step["run"].text, context)
+        shell = filled(step["shell"].text, context) or scope.defaults.get("shell", "")
+        options = gates.shell_options(shell, script, is_windows="windows" in filled(runner.text, context))
+        folder = filled(step["working-directory"].text, context) or scope.defaults.get("working-directory", "")
+        handed_on = partial(gates.judgment, self.repo, step, judge, context) if judge else None
+        if options is not None:
+            scope = replace(scope, env=scope.env | _SHOWN_OUTPUTS) if judge else scope
+            self._add(scope, Step(text_start(step["run"]), folder, script, options=options), handed_on)
 
     def _composite(self, step: Node, scope: _Scope, given: dict[str, str], runner: Node) -> None:
         folder = join(step["uses"].text[2:])
@@ -188,10 +204,9 @@ class _Reader:
         inner = replace(scope, context=context, env=env, via=via, defaults={}, depth=scope.depth + 1)
         self._steps(list(action["runs"]["steps"]), inner, runner)
 
-    def _add(
-        self, scope: _Scope, script: str, at: Evidence, folder: str, options: tuple[str, ...], handed_on: Answer | None
-    ) -> None:
-        folder = from_root("", folder) if is_known(folder) else ""
+    def _add(self, scope: _Scope, step: Step, handed_on: Callable[[Outcome], Answer | None] | None = None) -> None:
+        script, at = step.script, step.at
+        folder = from_root("", step.folder) if is_known(step.folder) else ""
         for checkout in scope.checkouts:
             folder = (folder + "/").removeprefix(checkout + "/").rstrip("/")
         forms = self._forms.setdefault((scope.evidence, scope.via, at, folder), set())
@@ -212,7 +227,9 @@ class _Reader:
             or (self.server.binding((scope.check, *scope.summaries), occasion.at.path) if is_gate else None),
             exemption=gates.exemption(scope.conditions),
         )
-        self.found.append(Entry(trigger, script, at, folder, options, scope.env, via=scope.via, handed_on=handed_on))
+        self.found.append(
+            Entry(trigger, script, at, folder, step.options, scope.env, via=scope.via, handed_on=handed_on)
+        )
 
 
 def _may_fail(holder: Node, scope: _Scope) -> bool:

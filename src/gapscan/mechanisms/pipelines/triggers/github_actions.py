@@ -5,6 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from gapscan import knowledge
+from gapscan.mechanisms.pipelines import naming
+from gapscan.mechanisms.pipelines.naming import REMOTE_WORKFLOW, Name
+from gapscan.repo import name_of
 
 _INPUT = re.compile(r"\{([\w-]+)(?::([^}]*))?\}")
 
@@ -35,3 +38,12 @@ def equivalent(uses: str, inputs: Mapping[str, str]) -> Equivalent | None:
         return given if is_script else " ".join(given.split())
 
     return Equivalent(_INPUT.sub(value, action["run"]), inputs.get(action.get("folder", ""), ""), excuse)
+
+
+def likely_command(uses: str, inputs: list[str]) -> str:
+    """For a workflow in another repo: the tool that its name or inputs mention, or a task with its name."""
+    own = Name.of(name_of(uses.partition("@")[0]))
+    words = own.words | Name.of(" ".join(inputs)).words
+    tools: dict[str, str] = naming.table()["mentioned_tools"]
+    named = [command for word, command in tools.items() if word in words]
+    return "; ".join(named or [f"{REMOTE_WORKFLOW} {kind}" for kind in own.kinds])

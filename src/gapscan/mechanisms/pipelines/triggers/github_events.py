@@ -106,8 +106,8 @@ def named_events(on: Node) -> list[tuple[str, Node]]:
 
 
 def events_of(on: Node) -> list[Event]:
-    """Those that can stop a change come first. An event that has nothing to do with code, such as a comment, is left out."""
-    events = []
+    """Those that can stop a change come first. One that is not about code, such as a comment, is left out."""
+    events: list[Event] = []
     for name, settings in named_events(on):
         if name in _PULL_REQUEST:
             events.insert(0, _pull_request(name, settings))
