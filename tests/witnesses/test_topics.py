@@ -11,7 +11,7 @@ from gapscan.repo.stores import Mode
 KEYS = {
     *("title", "cues", "unless", "force", "order_cues", "stakes", "harm", "witness", "violations", "innocent"),
     *("branch", "suffixes", "samples", "limit", "names", "in_tests", "path", "committed", "needs", "subjects"),
-    *("heading_counts", "replaces", "covered_by", "fix", "examples", "near_misses"),
+    *("heading_counts", "other_words", "replaces", "covered_by", "fix", "examples", "near_misses"),
 }
 
 

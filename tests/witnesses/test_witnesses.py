@@ -56,6 +56,10 @@ def witnesses(repo_of):
             "Before you commit, run:\n\n```sh\nmake lint  # fast\nmake test\n```\n",
             ["failing make lint", "failing make test"],
         ),
+        ("Run `make proto` after you change a message's fields.", ["failing make proto"]),
+        ("A malformed upload or a broken build must never take the importer down.", []),
+        ("Use enums for fixed sets of values, so that the type checker must catch a wrong member.", []),
+        ("If you need to check one module, run `mypy shop.py`.", []),
         ("Keep the code easy to read.", []),
     ],
 )

@@ -5,11 +5,13 @@ from functools import cache
 
 from gapscan import knowledge
 from gapscan.knowledge import Table
-from gapscan.prose.witnesses.cues import matches, parsed
+from gapscan.prose.witnesses.cues import matches, parsed, says
+from gapscan.prose.witnesses.focus import other_words, statements
 from gapscan.prose.witnesses.sides import Sides
 from gapscan.prose.witnesses.wording import Wording, stem, words
 
 _NO_FIRST_WORD = ""
+_OTHER_WORDS = 2
 _TERSE = 6  # words
 
 
@@ -44,7 +46,13 @@ def _applies(topic: Table, sides: Sides, in_context: Wording) -> bool:
     cued = bool(part.text) and matches(topic["cues"], whole, part)
     if not cued and not (sides.wanted.text and matches(topic.get("order_cues", ()), whole, sides.wanted)):
         return False
-    return not matches(topic.get("unless", ()), sides.whole)
+    if matches(topic.get("unless", ()), sides.whole):
+        return False
+    if topic["witness"] != "check":
+        return True
+    room = topic.get("other_words", _OTHER_WORDS)
+    is_central = any(matches(topic["cues"], one) and other_words(one) <= room for one in statements(sides))
+    return is_central and not says("only_how_to_run", sides.whole)
 
 
 def topics_of(sides: Sides) -> list[str]:

@@ -27,6 +27,8 @@ def is_command(literal: str, repo: Repo, folder: str, *, told_to_run: bool) -> b
     """`told_to_run` says that the sentence speaks of running, which makes a command of a word that may be anything."""
     program = program_of(literal)
     alone = literal.endswith(program) and " " not in _ASSIGNMENTS.sub("", literal)
+    if literal.endswith(("{ }", "{}", "{")):
+        return False
     if program in _listed("programs"):
         return True
     if program in _listed("programs_that_are_also_words"):

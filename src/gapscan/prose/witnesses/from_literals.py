@@ -8,6 +8,7 @@ from gapscan import knowledge
 from gapscan.model import Rule, Stage, Violation, Witness, WitnessKind
 from gapscan.prose.witnesses import commands
 from gapscan.prose.witnesses.cues import says
+from gapscan.prose.witnesses.focus import other_words, statements
 from gapscan.prose.witnesses.places import Places
 from gapscan.prose.witnesses.sides import Sides
 from gapscan.prose.witnesses.wording import CODE_SPAN, Wording, literals
@@ -16,6 +17,10 @@ _BARE_PATH = re.compile(r"(?<![\w`/.@:-])(?:\.?[\w-]+(?:[/.][\w*-]+)+/?|[\w-]+/(
 _FLAG = re.compile(r"--?[a-zA-Z][\w=-]*")
 _STEPS = re.compile(r" *(?:&&|;) *")
 _VERB_COMES_LAST = re.compile("[\u3040-\u30ff\uac00-\ud7ff]")  # Japanese and Korean
+_RUN_NEXT = re.compile(r"\b(?:(?:re-?)?run|execute|without running|ejecuta|ejecutar|corre|correr)(?: \S+){0,2}$")
+_OTHER_WORDS = 2
+_ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
+_LONGEST_LIST = 20  # lines
 _MOST_LITERALS = 8
 _REACH = 7  # the most words between a verb and its object
 _PATH_ACTS = ("edit", "read", "commit", "delete")
@@ -77,23 +82,46 @@ def banned_commands(rule: Rule, sides: Sides, places: Places) -> Iterator[Violat
     innocent = tuple(Witness(WitnessKind.COMMAND, twin) for twin in [*wanted, "ls -la"] if twin not in banned)
     for command in banned:
         variants = tuple(Witness(WitnessKind.COMMAND, other) for other in commands.other_spellings(command))
-        yield Violation(Witness(WitnessKind.COMMAND, command), variants, innocent, harm=Stage.ACT, named_command=command)
+        yield Violation(
+            Witness(WitnessKind.COMMAND, command), variants, innocent, harm=Stage.ACT, named_command=command
+        )
+
+
+def _listed_after(rows: list[str], line: int) -> Iterator[str]:
+    """The rows of the code block, or the first literal of each item in the list, that comes next."""
+    in_fence = False
+    for row in map(str.strip, rows[line : line + _LONGEST_LIST]):
+        if row.startswith(("```", "~~~")):
+            if in_fence:
+                return
+            in_fence = True
+        elif in_fence:
+            yield row.partition(" #")[0].strip()
+        elif _ITEM.match(row):
+            yield from literals(row)[:1]
+        elif row:
+            return
 
 
 def _ordered_lines(rule: Rule, sides: Sides, places: Places) -> list[str]:
     if not sides.wanted.text or says("only_how_to_run", sides.whole):
         return []
     is_gate = says("gate", sides.lead_in) or says("gate", sides.whole)
-    if rule.text.rstrip("* ").endswith(":") and (is_gate or says("run", sides.whole)):
-        fenced = Wording(" ".join(row for row in rule.passage.split("\n")[1:] if CODE_SPAN.fullmatch(row)))
-        if lines := _commands(fenced, rule, places, all_are_run=True):
-            return [mention.literal.partition(" #")[0].strip() for mention in lines]
+    plain = [one.text for one in statements(sides) if other_words(one) <= _OTHER_WORDS]
+
+    def is_ordered(mention: _Mention) -> bool:
+        if not _RUN_NEXT.search(mention.before.folded) and not says("must_pass_next", mention.after):
+            is_demanded = is_gate or says("must_pass", sides.whole) or mention.follows("run")
+            return is_demanded and any(mention.literal in statement for statement in plain)
+        return is_gate or says("trigger", sides.whole) or any(mention.literal in statement for statement in plain)
+
+    if own := _commands(sides.wanted, rule, places):
+        return [mention.literal for mention in own if is_ordered(mention)]
+    if not is_gate or not (rule.text.rstrip("* ").endswith(":") or says("points_at_a_list", sides.whole)):
+        return []
+    listed = _listed_after(places.lines(rule.path), rule.end_line)
     return [
-        mention.literal
-        for mention in _commands(sides.wanted, rule, places)
-        if mention.follows("run")
-        or says("must_pass", mention.after)
-        or (mention.distance <= _REACH and (is_gate or mention.follows("must_pass")))
+        line for line in listed if commands.is_command(line, places.repo, rule.file.scope.folder, told_to_run=False)
     ]
 
 

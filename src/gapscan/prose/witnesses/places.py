@@ -34,7 +34,13 @@ class Places:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self._code_files: dict[tuple[Scope, tuple[str, ...], bool], list[str]] = {}
+        self._lines: dict[str, list[str]] = {}
         self._files: dict[tuple[str, str], str | None] = {}
+
+    def lines(self, instruction_file: str) -> list[str]:
+        if instruction_file not in self._lines:
+            self._lines[instruction_file] = (self.repo.prose(instruction_file) or "").split("\n")
+        return self._lines[instruction_file]
 
     def looks_like_path(self, literal: str) -> bool:
         if not _PATH.fullmatch(literal) or literal.startswith(("-", "@", "//")) or not literal.strip("./*"):

@@ -21,6 +21,7 @@ class Sides:
     ban: Wording  # from the word that bans: "not import `web`"
     objects: Wording  # where banned commands and paths stand: `ban`, or the subject of "... is not allowed"
     lead_in: Wording
+    stated: str  # the whole, without its asides
 
 
 @cache
@@ -60,7 +61,8 @@ def sides_of(rule: Rule) -> Sides:
     banned = joined(True)
     ban = joined(True, 1) if first_ban and opens_banned else banned
     subject_is_object = is_lent or says("passive_ban", whole)
-    return Sides(whole, joined(False), banned, ban, banned if subject_is_object else ban, lead_in)
+    stated = "".join(piece for side, piece in pieces if side is not None)
+    return Sides(whole, joined(False), banned, ban, banned if subject_is_object else ban, lead_in, stated)
 
 
 def _pieces(text: str, turns: list[re.Match[str]], side: bool | None) -> Iterator[tuple[bool | None, str]]:
