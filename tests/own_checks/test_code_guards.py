@@ -165,3 +165,25 @@ def test_a_constraint_is_a_door_until_it_is_dropped(verdict):
         verdict(rule, files | {"migrations/2.sql": "ALTER TABLE reservations DROP CONSTRAINT no_desk_overlap;"})
         == "sign"
     )
+
+
+@pytest.mark.parametrize(
+    ("condition", "message"),
+    [
+        ('os.environ["STAGE"] != "production"', "The seeder runs in production only"),
+        ('os.environ["STAGE"] == "production" and not os.environ.get("DSN")', "The seeder needs a DSN in production"),
+    ],
+)
+def test_a_guard_that_lets_production_through_is_not_linked(verdict, condition, message):
+    assert verdict(SEED, {"seed.py": f'if {condition}:\n    sys.exit("{message}")'}) == "sign"
+
+
+def test_an_assertion_is_a_guard(verdict):
+    assert verdict(SEED, {"seed.py": 'assert os.environ["STAGE"] != "production", "not in production"'}) == "door"
+
+
+def test_a_guard_on_an_earlier_phase_is_linked(verdict):
+    files = {
+        "etl/load.py": 'if not Path("extract.done").exists():\n    raise SystemExit("Run the extract phase first.")'
+    }
+    assert verdict("The loader must not run before the extract phase.", files) == "door"

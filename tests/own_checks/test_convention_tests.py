@@ -252,3 +252,61 @@ def test_a_topic_links_a_rule_with_no_literal(verdict):
             assert "print(" not in module.read_text()
     """
     assert verdict("No print statements.", {"tests/test_quiet.py": test}, "pytest") == "door"
+
+
+def test_a_test_that_is_expected_to_fail_is_a_warning(verdict):
+    assert verdict(OFFLINE, {"tests/test_core.py": filled(PYTHON, "@pytest.mark.xfail")}, "pytest") == "warning"
+
+
+def test_a_test_under_a_coverage_meter_is_collected(verdict):
+    assert verdict(OFFLINE, {"tests/test_core.py": filled(PYTHON)}, "coverage run -m pytest") == "door"
+
+
+def test_a_runner_that_cannot_be_followed_leaves_it_unknown(verdict):
+    files = {"tests/test_core.py": filled(PYTHON), "tools/run_all.py": "start(plan())"}
+    assert verdict(OFFLINE, files, "python tools/run_all.py") == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        ("Widgets must not import Axios.", "door"),
+        ("Widgets must not import Redux.", "sign"),
+        ("Jobs must not import Axios.", "sign"),
+    ],
+)
+def test_a_library_may_be_named_in_plain_words(verdict, rule, expected):
+    assert verdict(rule, {"test/layers.test.ts": filled(JAVASCRIPT)}, "npx jest") == expected
+
+
+def test_a_test_of_one_file_covers_only_a_rule_about_that_file(verdict):
+    files = {
+        "tests/pure.rs": '#[test]\nfn pure() {\n    assert!(!include_str!("../src/sums.rs").contains("std::fs"));\n}'
+    }
+    assert verdict("`src/sums.rs` must not use `std::fs`.", files, "cargo test") == "door"
+    assert verdict("Never use `std::fs`.", files, "cargo test") == "sign"
+
+
+SNAPSHOTS = {
+    "src/card.test.ts": 'it("renders", () => {\n  expect(card()).toMatchSnapshot();\n});',
+    "src/__snapshots__/card.test.ts.snap": "card",
+}
+
+
+@pytest.mark.parametrize(
+    ("rule", "command", "expected"),
+    [
+        ("Always update the snapshots when the output changes.", "npx jest --ci", "door"),
+        ("Always update the snapshots when the output changes.", "npx jest -u", "warning"),
+        ("Never update snapshots to hide a failure.", "npx jest --ci", "sign"),
+    ],
+)
+def test_a_snapshot_test_holds_the_snapshots_to_the_output(verdict, rule, command, expected):
+    assert verdict(rule, SNAPSHOTS, command) == expected
+
+
+def test_a_drift_test_guards_its_own_generated_file(verdict):
+    test = 'def test_menu_is_up_to_date():\n    assert Path("menu.json").read_text() == build()'
+    files = {"tests/test_menu.py": test, "menu.json": "{}", "prices.json": "{}"}
+    assert verdict("Never edit `menu.json` by hand.", files, "pytest") == "door"
+    assert verdict("Never edit `prices.json` by hand.", files, "pytest") == "sign"

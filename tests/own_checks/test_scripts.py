@@ -183,3 +183,18 @@ def test_a_conftest_check_sees_a_shortcut(scan, act, expected):
     report = scan({"AGENTS.md": "- Be kind.", "conftest.py": conftest, ".github/workflows/t.yml": workflow})
     verdicts = {shortcut.id: shortcut.verdict for shortcut in report.shortcuts}
     assert (verdicts["vacuous-assert"], verdicts["unbounded-retry"]) == (expected, "sign")
+
+
+def test_a_search_for_a_changed_file_requires_that_change(verdict):
+    step = "git diff --name-only origin/main | grep -q NEWS.md"
+    assert verdict("Every PR must update `NEWS.md`.", {"NEWS.md": ""}, step) == "door"
+    assert verdict("Every PR must update `README.md`.", {"README.md": ""}, step) == "sign"
+
+
+def test_a_validator_with_a_test_of_its_own_is_tested(judge):
+    proof = {"tests/test_check_clock.py": "def test_rejects_a_read_of_the_clock():\n    assert problems()"}
+    assert judge(CLOCK, validator() | proof, RUN).properties.tested.is_yes
+
+
+def test_a_rule_in_another_script_is_linked_by_its_literal(verdict):
+    assert verdict("`datetime.utcnow` 사용 금지", validator(), RUN) == "door"

@@ -39,7 +39,7 @@ def is_sentence(text: str) -> bool:
 
 def messages_in(code: str) -> tuple[str, ...]:
     """Its strings that read as complaints, without their placeholders."""
-    texts = (" ".join(_PLACEHOLDER.sub(" ", text).split()) for text in strings_in(code))
+    texts = (" ".join(_PLACEHOLDER.sub(" ", text).split()).lstrip(": ") for text in strings_in(code))
     return tuple(text for text in texts if is_sentence(text) and not has("checks.chatter", text))
 
 

@@ -35,7 +35,9 @@ class Copies:
         if has("copies.snapshot_rule", words):
             if not demand.is_ban and not has("copies.about_judging", words):
                 yield from self._snapshot_links(demand)
-        elif has("copies.generated_rule", f"{words} {demand.rule.text}"):
+        elif (demand.is_a_duty or demand.rule.violations) and has(
+            "copies.generated_rule", f"{words} {demand.rule.text}"
+        ):
             yield from self._drift_links(demand)
 
     def _files_with(self, hints: str) -> list[SuiteFile]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 
 from gapscan.mechanisms import pipelines
+from gapscan.mechanisms.answers import NO_TEST
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.own_checks.checks import Check
 from gapscan.mechanisms.own_checks.collection import collects, starts_tests, without_meter
@@ -12,13 +13,13 @@ from gapscan.mechanisms.own_checks.idioms import framework_of, has, suffixes_of_
 from gapscan.mechanisms.own_checks.index import Index
 from gapscan.mechanisms.own_checks.plugins import plug_ins
 from gapscan.mechanisms.own_checks.searches import Search, search_of
-from gapscan.mechanisms.own_checks.selection import is_validator, texts_within
+from gapscan.mechanisms.own_checks.selection import is_validator, stem_of, texts_within
 from gapscan.mechanisms.own_checks.source import Source
 from gapscan.mechanisms.own_checks.suites import Case, Suites
 from gapscan.mechanisms.own_checks.validators import Validator
-from gapscan.mechanisms.own_checks.words import Terms, terms
+from gapscan.mechanisms.own_checks.words import Terms, spelled_out, strong, terms
 from gapscan.mechanisms.runs import Run
-from gapscan.model import ControlKind, yes
+from gapscan.model import Answer, ControlKind, Evidence, yes
 from gapscan.repo import is_foreign, name_of, suffix_of
 
 SCRIPT_BYTES = 600_000
@@ -44,7 +45,7 @@ class Inventory:
         self.suites = survey.shared(Suites)
         self.index: Index[Check | Case] = Index()
         self.conventions: list[Check] = []
-        self.kinds: dict[Check, ControlKind] = {}
+        self._kinds: dict[Check, ControlKind] = {}
         self._runs_of: dict[Check, list[Run]] = {}
         self._in_file: dict[str, list[Check]] = defaultdict(list)
         self._add_scripts()
@@ -55,7 +56,7 @@ class Inventory:
                 self._add(search.as_check(), [search.run])
         for plug_in in plug_ins(self.repo, self.runs):
             self._add(plug_in.check, list(plug_in.runs))
-            self.kinds[plug_in.check] = ControlKind.LINTER
+            self._kinds[plug_in.check] = ControlKind.LINTER
 
     @cached_property
     def searches(self) -> list[Search]:
@@ -145,8 +146,19 @@ class Inventory:
                 found[f"Test{case.name}" if file.framework.name == "go" else case.name].append(case)
         return found
 
-    def is_test(self, check: Check) -> bool:
-        return check not in self._runs_of
+    def kind_of(self, check: Check) -> ControlKind | None:
+        """None for a script, which takes the kind of whatever runs it."""
+        return self._kinds.get(check) if check in self._runs_of else ControlKind.TEST
+
+    def proof_of(self, check: Check) -> Answer:
+        """A test that is named after the script or lint rule, and has words of its own for this check."""
+        name, telling = terms(stem_of(check.at.path)), terms(" ".join(check.messages))
+        files = self.suites.files.values() if check in self._runs_of and name else ()
+        for case in (case for file in files if terms(stem_of(file.path)) == name for case in file.cases):
+            if has("checks.negative", spelled_out(case.name)) and strong(terms(case.name)) & telling:
+                at = Evidence(case.file.path, case.row + 1, f"test `{case.name[:100]}`")
+                return yes(f"{at.note} feeds it a violation", at)
+        return NO_TEST
 
     def runs_of(self, check: Check) -> list[Run]:
         framework = framework_of(check.at.path)

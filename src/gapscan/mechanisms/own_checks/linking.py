@@ -8,7 +8,7 @@ from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.patterns import Dialect, PatternError, compile_pattern
 from gapscan.mechanisms.own_checks.checks import Check, Kind
 from gapscan.mechanisms.own_checks.demands import Demand
-from gapscan.mechanisms.own_checks.idioms import has, table, word_list
+from gapscan.mechanisms.own_checks.idioms import framework_of, has, table, word_list
 from gapscan.mechanisms.own_checks.places import Layout
 from gapscan.mechanisms.own_checks.words import Terms, strong, terms, unescaped
 
@@ -185,6 +185,8 @@ class Linker:
         about = demand.core - terms(name)
         share = self._share(check.vocabulary, demand.core)
         is_in_rule = name in demand.rule.words
+        if not framework_of(check.at.path) and about and about.isdisjoint(check.vocabulary):
+            return None
         if _numbers_agree(demand, check) and (is_in_rule or not about or (demand.is_a_duty and share >= NAMED_SHARE)):
             return Link(check, f"the instructions name `{name}` as its check", 5 + share)
         return None

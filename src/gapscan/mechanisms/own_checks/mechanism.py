@@ -16,7 +16,8 @@ from gapscan.mechanisms.own_checks.places import Layout
 from gapscan.mechanisms.own_checks.searches import search_control
 from gapscan.mechanisms.own_checks.suites import Case
 from gapscan.mechanisms.runs import Run
-from gapscan.model import Basis, Control, ControlKind, Rule, Verdict, no, unknown, yes
+from gapscan.model import Basis, Control, ControlKind, Guard, Rule, Verdict, no, unknown, yes
+from gapscan.repo import name_of
 
 MAX_CANDIDATES = 25  # checks that one rule is compared with
 MAX_LINKS = 3
@@ -42,6 +43,18 @@ class OwnChecks(Mechanism):
         yield from traced
         if not any(control.questions.refuses.is_yes for control in traced):
             yield from filter(None, (self._control(demand, link) for link in self.links(demand)))
+
+    def guards(self) -> Iterator[Guard]:
+        """Each file of convention tests or lint rules that something runs."""
+        firsts = {
+            check.at.path: check
+            for check in reversed(self.inventory.conventions)
+            if check.sweeps and self.inventory.kind_of(check)
+        }
+        for path, check in sorted(firsts.items()):
+            if runs := self.inventory.runs_of(check):
+                kind = self.inventory.kind_of(check) or ControlKind.TEST
+                yield Guard(kind, min(runs, key=_doubts).trigger.stage, name_of(path), path, check.at.line)
 
     def runs_of(self, path: str, line: int) -> Iterator[Run]:
         file = self.inventory.suites.file(path)
@@ -116,10 +129,11 @@ class OwnChecks(Mechanism):
             run,
             sees=yes(link.why, check.at) if check.sees.is_yes else check.sees,
             fails=fails,
-            kind=ControlKind.TEST if inventory.is_test(check) else inventory.kinds.get(check),
+            kind=inventory.kind_of(check),
             evidence=tuple(filter(None, (fails.at if fails.at and fails.at.path != check.at.path else None, check.at))),
             harm=demand.harm,
             complete=complete,
+            tested=inventory.proof_of(check),
             explains=check.explains,
             basis=Basis.INFERRED,
             fix=fix,

@@ -11,7 +11,7 @@ from functools import cached_property
 from gapscan.mechanisms.own_checks.idioms import has
 from gapscan.repo import suffix_of
 
-MAX_LINE = 600  # characters; the rest of a longer line is data
+MAX_LINE = 600  # characters; a longer line is data
 MAX_DEFINITION_LINES = 80
 MAX_DEFINITIONS = 24  # that one piece of code is expanded with
 
@@ -25,8 +25,8 @@ _HASH = r"(?<![^\s])#[^\n]*+"
 _LEXERS = {
     "python": rf"(?P<comment>#[^\n]*+)|(?P<long>{_TRIPLE})|{_QUOTED}",
     "hash": rf"(?P<comment>{_HASH})|{_QUOTED}",
-    "rust": rf'(?P<comment>{_BLOCK_COMMENT})|r#"[\s\S]*?(?:"#|\Z)|"(?:[^"\\]|\\[\s\S])*+"|\'\\?.\'',
-    "slash": rf"(?P<comment>{_BLOCK_COMMENT})|{_QUOTED}|`(?:[^`\\]|\\[\s\S])*+`|{_REGEX_LITERAL}",
+    "rust": rf'(?P<comment>{_BLOCK_COMMENT})|r#"[\s\S]*?(?:"#|\Z)|"(?:[^"\\]|\\[\s\S])*+(?:"|\\?\Z)|\'\\?.\'',
+    "slash": rf"(?P<comment>{_BLOCK_COMMENT})|{_QUOTED}|`(?:[^`\\]|\\[\s\S])*+(?:`|\\?\Z)|{_REGEX_LITERAL}",
 }
 _SLASH_SUFFIXES = (
     ".js",
@@ -45,6 +45,7 @@ _SLASH_SUFFIXES = (
     ".swift",
 )
 _FAMILIES = {".py": "python", ".rs": "rust"} | dict.fromkeys(_SLASH_SUFFIXES, "slash")
+_LONG_LINE = re.compile(rf"(?m)^[^\n]{{{MAX_LINE},}}")
 _CONTINUED = "\n" + " " * 120  # where a string went on over a line: deeper than any code
 _STRING = re.compile(rf"{_QUOTED}|`[^`\n]*+`|{_REGEX_LITERAL}")
 _NAME = re.compile(r"[A-Za-z_]\w{1,60}")
@@ -75,7 +76,7 @@ def _kept(token: re.Match[str]) -> str:
     if token.lastgroup == "comment" or (token.lastgroup == "long" and _is_docstring(token)):
         return "\n" * text.count("\n")
     if token.lastgroup == "long":
-        text = '"' + text[3:-3].replace('"', "'") + '"'
+        text = '"' + text[3:].removesuffix(text[:3]).replace('"', "'") + '"'
     return text.replace("\n", " ") + _CONTINUED * text.count("\n") if "\n" in text else text
 
 
@@ -90,7 +91,7 @@ class Source:
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
-        self.code = re.sub(_LEXERS[_FAMILIES.get(suffix_of(path), "hash")], _kept, text)
+        self.code = re.sub(_LEXERS[_FAMILIES.get(suffix_of(path), "hash")], _kept, _LONG_LINE.sub("", text))
         self.lines = [line[:MAX_LINE].rstrip() for line in self.code.split("\n")]
         self.parents: list[int | None] = [None] * len(self.lines)
         self._ends = [len(self.lines)] * len(self.lines)
