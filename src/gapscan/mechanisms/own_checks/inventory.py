@@ -1,5 +1,6 @@
 """Every check that the project wrote for itself, indexed by its words, with the commands that run it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -9,13 +10,13 @@ from gapscan.mechanisms.answers import NO_TEST
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.own_checks.checks import Check
 from gapscan.mechanisms.own_checks.collection import collects, starts_tests, without_meter
-from gapscan.mechanisms.own_checks.idioms import framework_of, has, suffixes_of_tests, word_list
+from gapscan.mechanisms.own_checks.idioms import framework_of, has, holds, suffixes_of_tests, word_list
 from gapscan.mechanisms.own_checks.index import Index
 from gapscan.mechanisms.own_checks.plugins import plug_ins
 from gapscan.mechanisms.own_checks.searches import Search, search_of
 from gapscan.mechanisms.own_checks.selection import is_validator, stem_of, texts_within
 from gapscan.mechanisms.own_checks.source import Source
-from gapscan.mechanisms.own_checks.suites import Case, Suites
+from gapscan.mechanisms.own_checks.suites import Case, SuiteFile, Suites
 from gapscan.mechanisms.own_checks.validators import Validator
 from gapscan.mechanisms.own_checks.words import Terms, spelled_out, strong, terms
 from gapscan.mechanisms.runs import Run
@@ -25,6 +26,8 @@ from gapscan.repo import is_foreign, name_of, suffix_of
 SCRIPT_BYTES = 600_000
 MAX_TESTS_OF_A_FILE = 40  # that are read in full before any rule resembles them
 MAX_NAMED_TESTS = 8
+
+_QUOTED_FILE = re.compile(r"""["'/]([\w.-]{1,80}\.\w{1,4})["']""")
 
 
 def _is_an_agents_own(run: Run) -> bool:
@@ -133,9 +136,18 @@ class Inventory:
         """The tests that open one named file, which need no walk to see all that a rule about it governs."""
         if self.repo.is_folder(place) or suffix_of(place) not in suffixes_of_tests():
             return
-        files = [file for file in self.suites.files.values() if name_of(place) in file.text][:MAX_NAMED_TESTS]
-        cases = (case for file in files if has("checks.reads", file.text) for case in file.cases[:MAX_TESTS_OF_A_FILE])
+        files = self._readers_by_file_name.get(name_of(place), [])[:MAX_NAMED_TESTS]
+        cases = (case for file in files for case in file.cases[:MAX_TESTS_OF_A_FILE])
         yield from filter(None, (case.file.check(case) for case in cases))
+
+    @cached_property
+    def _readers_by_file_name(self) -> dict[str, list[SuiteFile]]:
+        found = defaultdict(list)
+        for file in self.suites.files.values():
+            if holds("checks.read_hints", file.text):
+                for name in dict.fromkeys(_QUOTED_FILE.findall(file.text)):
+                    found[name].append(file)
+        return found
 
     @cached_property
     def _cases_by_name(self) -> dict[str, list[Case]]:

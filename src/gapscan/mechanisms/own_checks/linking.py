@@ -235,6 +235,8 @@ def _takes_its_side(demand: Demand, check: Check, phrase: str) -> bool:
     is_negative = has("checks.negative", phrase)
     if check.sweeps or check.kind is Kind.PRECONDITION:
         return is_negative or has("guards.complains", phrase) or not strong(demand.core).isdisjoint(terms(check.title))
+    if has("checks.permits", phrase) and not is_negative:
+        return False
     does_what_is_banned = len(terms(phrase) & demand.ruled_out) * 2 >= len(demand.ruled_out) > 0
     return demand.is_a_duty and (is_negative or not does_what_is_banned)
 
@@ -245,8 +247,15 @@ def _numbers_agree(demand: Demand, check: Check) -> bool:
 
 def _details_agree(demand: Demand, check: Check) -> bool:
     """A check of another module, or of another number, is a near miss however alike the words are."""
-    if demand.banned and demand.is_ban and check.sweeps:
-        known = check.vocabulary | terms(check.code)
-        if not any(terms(literal) <= known for literal in demand.banned):
-            return False
+    subject = [literal for literal in demand.wanted if demand.rule.words.lstrip("*").startswith(f"`{literal}`")]
+    telling = demand.banned or subject
+    if telling and check.sweeps and not any(_knows(check, literal) for literal in telling):
+        return False
     return _numbers_agree(demand, check)
+
+
+def _knows(check: Check, literal: str) -> bool:
+    """An identifier must be there as it is spelled, and anything else word for word."""
+    if re.fullmatch(r"\w*(?:[a-z][A-Z]|_)\w*", literal):
+        return literal in " ".join((check.code, *check.messages, *check.patterns))
+    return terms(literal) <= check.vocabulary | terms(check.code)
