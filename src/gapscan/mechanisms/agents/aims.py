@@ -34,6 +34,12 @@ def telling_words(text: str) -> frozenset[str]:
     return frozenset(word for word in all_words(text) - _common() if len(word) > 2 or not word.isascii())
 
 
+@lru_cache(maxsize=8192)
+def words_in(subject: str) -> tuple[str, ...]:
+    """The pieces of a command or path, as a pattern would spell them."""
+    return tuple(re.findall(r"[^\W_]{2,}|-\w\b", subject.lower()))
+
+
 @lru_cache(maxsize=256)
 def quoted_words(code: str) -> frozenset[str]:
     """The words of its messages and patterns."""

@@ -84,11 +84,19 @@ class Controls:
         """The strongest answer of any of the agent's gates."""
         strongest = Effect.ALLOWED
         for gate in (first, *self.setup.gates):
+            if gate is not first and isinstance(gate, HookGate) and not _may_close_a_route(gate, rule, action):
+                continue
             if gate.stage is Stage.ACT and gate.source.profile.name == agent and gate.source.governs(rule):
                 strongest = min(strongest, gate.ask(action).effect, key=lambda effect: effect.weakness)
                 if strongest.stops:
                     break
         return strongest
+
+
+def _may_close_a_route(gate: HookGate, rule: Rule, action: Action) -> bool:
+    if gate.stage is not Stage.ACT or action.act not in gate.acts_of_interest:
+        return False
+    return not gate.evaluations.effort.is_sparing or (rule.file.standing and gate.mentions_most_of(action))
 
 
 def _shown(found: Link) -> list[str]:

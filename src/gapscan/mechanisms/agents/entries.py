@@ -72,7 +72,7 @@ class Entries:
             if is_partner and markers.intersection(_MARKER.findall(gate.program.code)):
                 given = gate.handover(Action(Act.EDIT, self._samples[0]))
                 if given:
-                    gate.outcomes(replace(given, resolver=watch))
+                    gate.evaluations.of(replace(given, resolver=watch))
         return {path: text for files in written for path, text in files.items()}
 
     def _entry(self, gate: HookGate, action: Action, stage: Stage) -> Iterator[Entry]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gapscan.mechanisms.agents.actions import Act, Action
+from gapscan.mechanisms.agents.hook_gates import HookGate
 from gapscan.mechanisms.agents.permissions.claude_rules import ToolRule
 from gapscan.mechanisms.agents.profiles import Profile, habits, profiles
 from gapscan.mechanisms.agents.setup import Setup
@@ -77,6 +78,7 @@ def _lets_through(setup: Setup, grant: Grant, action: Action) -> bool:
         for gate in setup.gates
         if gate.stage is Stage.ACT and gate.source.profile is grant.agent and not gate.source.within
     )
+    gates = (gate for gate in gates if not (isinstance(gate, HookGate) and gate.surely_ignores(action)))
     return grant.admits(action) and not any(gate.ask(action).effect.stops for gate in gates)
 
 

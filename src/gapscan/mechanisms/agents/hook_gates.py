@@ -2,17 +2,16 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
-from gapscan.evaluate import run_argv
-from gapscan.evaluate.values import is_known
-from gapscan.evaluate.world import Outcome, Resolver
 from gapscan.knowledge import Table
 from gapscan.mechanisms.agents import matchers
 from gapscan.mechanisms.agents.actions import Act, Action, any_action, harmless
+from gapscan.mechanisms.agents.aims import words_in
+from gapscan.mechanisms.agents.effort import Effort
+from gapscan.mechanisms.agents.evaluations import Evaluations
 from gapscan.mechanisms.agents.events import Handover, as_json, handover
 from gapscan.mechanisms.agents.gates import Gate
 from gapscan.mechanisms.agents.hooks import Hook
@@ -21,13 +20,11 @@ from gapscan.mechanisms.agents.profiles import Moment
 from gapscan.mechanisms.agents.repairs import Repair, Repairs
 from gapscan.mechanisms.agents.replies import merged, response_to
 from gapscan.mechanisms.agents.responses import ALLOWED, Effect, Fault, Response
-from gapscan.mechanisms.agents.scripts import Program, program_of
+from gapscan.mechanisms.agents.scripts import Program, data_files, program_of
 from gapscan.mechanisms.agents.shell_lines import before_fallback
 from gapscan.model import ControlKind, Guard, Stage
 from gapscan.repo import Repo
 
-MANY_PATHS = 48
-PATIENCE = 5  # evaluations that run into a limit, after which a hook is not followed again
 LONGEST_EXPLORED = 12_000  # characters of code; a larger parser of commands gets lost on an unknown one
 
 _JUDGES = {"model": "a model", "remote": "a server outside the repo", "plugin": "a plugin that gapscan does not follow"}
@@ -35,20 +32,14 @@ _JUDGES = {"model": "a model", "remote": "a server outside the repo", "plugin": 
 Change = Callable[[Handover], Handover]
 
 
-def _ran_into_a_limit(outcomes: tuple[Outcome, ...]) -> bool:
-    lost = (outcome.guesses[-1].note for outcome in outcomes if outcome.status is None and outcome.guesses)
-    return len(outcomes) >= MANY_PATHS or any("too long" in note or "too many" in note for note in lost)
-
-
 class HookGate(Gate):
     kind = ControlKind.AGENT_HOOK
 
-    def __init__(self, hook: Hook, repo: Repo) -> None:
+    def __init__(self, hook: Hook, repo: Repo, effort: Effort) -> None:
         self.hook, self.repo, self.source = hook, repo, hook.source
-        self._outcomes: dict[tuple[str, Resolver | None], tuple[Outcome, ...]] = {}
-        self.patience = PATIENCE
-        self._limits_met: Counter[tuple[bool, bool]] = Counter()
+        self.evaluations = Evaluations(hook, repo, effort)
         self._responses: dict[tuple[Action, bool], Response] = {}
+        self._ignores: dict[tuple[Act, str, str, frozenset[str]], bool] = {}
 
     @cached_property
     def program(self) -> Program:
@@ -66,9 +57,16 @@ class HookGate(Gate):
         repair = next((repair for repair in unset if "_" in repair.fault.subject), None)
         return None if Repairs(self.hook, self.program, self.repo).reads_stdin else repair
 
-    @property
-    def _shell(self) -> str:
-        return "bash" if self.hook.handler["shell"] else str(self.hook.options.get("shell", "bash"))
+    @cached_property
+    def acts_of_interest(self) -> frozenset[Act]:
+        """Those that reach it, or were meant to."""
+        if self.hook.event.moment is Moment.OTHER:
+            return frozenset()
+        return frozenset((*self.hook.acts(), *(act for act in Act if self._wrong_matcher(Action(act)))))
+
+    @cached_property
+    def reads_content(self) -> bool:
+        return bool(re.search("content|new_str|file_text|patch", self.program.code, re.IGNORECASE))
 
     @property
     def stage(self) -> Stage:
@@ -95,26 +93,13 @@ class HookGate(Gate):
 
     # Evaluating
 
-    def outcomes(self, given: Handover) -> tuple[Outcome, ...]:
-        key = (repr(replace(given, resolver=None)), given.resolver)
-        # A hook that runs checks on a commit may be hard to follow there, and plain for every other command.
-        sort = ("git commit" in given.stdin, is_known(given.stdin))
-        if key not in self._outcomes and self._limits_met[sort] >= self.patience:
-            return (Outcome(None, guesses=(replace(self.hook.at, note="it takes too long to follow"),)),)
-        if key not in self._outcomes:
-            world, at, shell = given.world(self.repo), self.hook.at, self._shell
-            argv = [shell, "-c", given.command]
-            self._outcomes[key] = run_argv(world, argv, at=at, stdin=given.stdin, env=given.env, cwd=given.cwd)
-            self._limits_met[sort] += _ran_into_a_limit(self._outcomes[key])
-        return self._outcomes[key]
-
     def respond(self, given: Handover) -> Response:
         hook = self.hook
         if hook.kind != "command":
             judge = _JUDGES[hook.kind]
             effect = Effect.ALLOWED if self.stage is Stage.AFTER else Effect.UNKNOWN
             return Response(effect, (replace(hook.at, note=f"{judge} decides"),))
-        response = merged(hook, self.outcomes(given))
+        response = merged(hook, self.evaluations.of(given))
         return replace(response, evidence=(hook.at, *response.evidence))
 
     def handover(self, action: Action, *, repaired: bool = False) -> Handover | None:
@@ -137,19 +122,51 @@ class HookGate(Gate):
         if act is Act.COMMAND and len(self.program.code) > LONGEST_EXPLORED:
             return [Response(Effect.UNKNOWN, (self.hook.at,))]
         given = replace(handover(self.hook, self.program.repaired, action, call), all_executable=True)
-        return [response_to(self.hook, outcome) for outcome in self.outcomes(change(given))]
+        return [response_to(self.hook, outcome) for outcome in self.evaluations.of(change(given))]
 
     # Asking
 
     def ask(self, action: Action) -> Response:
-        if (action, False) not in self._responses:
-            self._responses[action, False] = self._as_wired(action)
-        return self._responses[action, False]
+        return self._once(action, is_repaired=False)
 
     def ask_repaired(self, action: Action) -> Response:
-        if (action, True) not in self._responses:
-            self._responses[action, True] = self._repaired(action)
-        return self._responses[action, True]
+        return self._once(action, is_repaired=True)
+
+    def _once(self, action: Action, *, is_repaired: bool) -> Response:
+        if (response := self._responses.get((action, is_repaired))) is None:
+            declined = self.evaluations.declined
+            response = self._repaired(action) if is_repaired else self._as_wired(action)
+            if self.evaluations.declined == declined:  # else a rule that matters more may get a real answer
+                self._responses[action, is_repaired] = response
+        return response
+
+    @cached_property
+    def _text(self) -> str:
+        hook = self.hook
+        data = (self.repo.text(path) or "" for path in data_files(self.repo, self.program))
+        return " ".join((self.program.code, hook.condition.text, hook.matcher.text, *data)).lower()
+
+    @cached_property
+    def _mentions(self) -> Callable[[str], bool]:
+        return cache(lambda word: word in self._text)
+
+    def mentions_most_of(self, action: Action) -> bool:
+        words = words_in((action.reaches or action).subject)
+        return sum(map(self._mentions, words)) * 2 > len(words)
+
+    def surely_ignores(self, action: Action) -> bool:
+        """Once a scan has become costly, actions of which the hook's text holds the same words share one answer."""
+        if not self.evaluations.effort.is_sparing:
+            return False
+        words = words_in(action.subject)
+        key = (action.act, action.branch, action.content, frozenset(filter(self._mentions, words)))
+        if key not in self._ignores:
+            declined, effects = self.evaluations.declined, {self.ask(action).effect, self.ask_repaired(action).effect}
+            if self.evaluations.declined > declined:
+                return not self.mentions_most_of(action)
+            is_lost_anyway = Effect.UNKNOWN in effects and len(key[-1]) < min(2, len(words))
+            self._ignores[key] = effects == {Effect.ALLOWED} or is_lost_anyway
+        return self._ignores[key]
 
     def _as_wired(self, action: Action) -> Response:
         is_never_found = any(fault.cause == "unset-variable" for fault in self.program.faults)

@@ -43,8 +43,12 @@ class Objections:
         return [text for text in _QUOTED.findall(self.gate.program.code) if " " in text or not text.isascii()]
 
     @cached_property
+    def said(self) -> str:
+        return " ".join(self.sentences)
+
+    @cached_property
     def words(self) -> frozenset[str]:
-        return telling_words(" ".join(self.sentences))
+        return telling_words(self.said)
 
     @cached_property
     def name_words(self) -> frozenset[str]:
@@ -85,19 +89,22 @@ class Inference:
         lines = [line for text in texts[:20] for line in text.splitlines()[:1000] if line]
         return Counter(word for line in lines for word in telling_words(line)), len(lines)
 
+    @cached_property
+    def _vocabulary(self) -> frozenset[str]:
+        return frozenset(word for objections in self.hooks for word in objections.words | objections.name_words)
+
     def _rare(self, words: frozenset[str]) -> set[str]:
         counts, lines = self._lines_with
         return {word for word in words if counts[word] <= max(6, lines // 40)}
 
     def links(self, rule: Rule, answered: set[Gate]) -> Iterator[Link]:
         words = telling_words(rule.words)
-        for objections in self.hooks if rule.file.loaded else ():
+        may_link = rule.file.loaded and not words.isdisjoint(self._vocabulary)
+        for objections in self.hooks if may_link else ():
             gate = objections.gate
-            if (
-                gate in answered
-                or (words.isdisjoint(objections.words) and not _names_script(rule, objections))
-                or not gate.source.governs(rule)
-            ):
+            if words.isdisjoint(objections.words) and words.isdisjoint(objections.name_words):
+                continue
+            if gate in answered or not gate.source.governs(rule):
                 continue
             if _was_asked(rule, gate) or not self._may_say_it(rule, objections):
                 continue
@@ -112,7 +119,7 @@ class Inference:
         """By its text alone, where a message may be put together from a few neighbouring strings."""
         texts = objections.sentences
         neighbours = (texts[start : start + 3] for start in range(min(len(texts), MOST_SENTENCES)))
-        return self._says_it(rule, objections, texts) and any(
+        return self._says_it(rule, objections, [objections.said]) and any(
             self._says_it(rule, objections, one) for one in neighbours
         )
 

@@ -1,10 +1,10 @@
 """Which gates are aimed at a violation, and what they do with it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
-from gapscan.mechanisms.agents.actions import Act, Action, actions_for, harmless, twins_of
+from gapscan.mechanisms.agents.actions import Act, Action, harmless, twins_of
 from gapscan.mechanisms.agents.aims import names_the_action, quoted_words, telling_words
 from gapscan.mechanisms.agents.gates import Gate
 from gapscan.mechanisms.agents.hook_gates import HookGate
@@ -16,7 +16,6 @@ from gapscan.repo import Repo, name_of
 _ABOUT_CONTENT = (WitnessKind.CODE, WitnessKind.COMMIT)
 _FETCHING = re.compile("fetch|brows|visit|scrap", re.IGNORECASE)
 _HOST = re.compile(r"(?<![\w.-])(?:[a-z0-9-]++\.)+(?:com|org|net|io|dev|ai|co|app|internal)\b")
-_READS_CONTENT = re.compile(r"content|new_str|file_text|patch", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +27,11 @@ class Link:
     basis: Basis = Basis.TRACED
 
 
-def link(gate: Gate, rule: Rule, violation: Violation, repo: Repo) -> Link | None:
-    """The gate's strongest answer to the plainest witness, as wired or else repaired."""
-    actions = [
-        action for action in actions_for(violation.plainest, repo) if _is_worth_asking(gate, rule, violation, action)
-    ]
+def link(gate: Gate, rule: Rule, violation: Violation, ways: list[Action], repo: Repo) -> Link | None:
+    """The gate's strongest answer to any of the ways of doing the plainest witness, as wired or else repaired."""
+    actions = [action for action in ways if _is_worth_asking(gate, rule, violation, action)]
+    if not actions:
+        return None
     for is_repaired in (False, True):
         found = []
         for action in actions:
@@ -43,30 +42,26 @@ def link(gate: Gate, rule: Rule, violation: Violation, repo: Repo) -> Link | Non
         if found:
             best = min(found, key=lambda one: one.response.effect.weakness)
             return replace(best, basis=Basis.INFERRED) if best.response.effect is Effect.UNKNOWN else best
-    if isinstance(gate, HookGate) and actions and gate.handover(actions[0]) and gate.breakage:
+    if isinstance(gate, HookGate) and gate.breakage and gate.handover(actions[0]):
         broken = Response(Effect.UNKNOWN, (gate.hook.at,), faults=(gate.breakage,))
         is_aimed = names_the_action(gate.program.code, actions[0], rule)
         return Link(gate, actions[0], broken, violation, Basis.INFERRED) if is_aimed else None
     return None
 
 
-def tool_links(gate: Gate, rule: Rule) -> list[Link]:
+def tool_links(gates: list[Gate], rule: Rule) -> Iterator[Link]:
     """For a rule that bans one of the agent's other tools by name, or fetching from a host."""
-    actions = _tools_banned(rule.words) if rule.force is Force.BAN else []
-    if not actions or (isinstance(gate, HookGate) and not _is_for_named_tools(gate)):
-        return []
-    responses = [gate.ask(one) if gate.ask(one).effect.stops else gate.ask_repaired(one) for one in actions]
-    pairs = zip(actions, responses, strict=True)
-    return [
-        Link(gate, action, response) for action, response in pairs if response.effect.stops and not response.crashed
-    ]
+    for action in _tools_banned(rule.words) if rule.force is Force.BAN else ():
+        for gate in (gate for gate in gates if not isinstance(gate, HookGate) or _is_for_named_tools(gate)):
+            response = gate.ask(action) if gate.ask(action).effect.stops else gate.ask_repaired(action)
+            if response.effect.stops and not response.crashed:
+                yield Link(gate, action, response)
 
 
 def _is_for_named_tools(gate: HookGate) -> bool:
     return gate.hook.event.moment is Moment.BEFORE and bool(gate.hook.matcher.text.strip(".*"))
 
 
-@lru_cache(maxsize=16)
 def _tools_banned(words: str) -> list[Action]:
     hosts = _HOST.findall(words) if _FETCHING.search(words) else []
     names = [f"WebFetch(domain:{host})" for host in hosts] or cue("tool_names").findall(words)
@@ -77,15 +72,19 @@ def _is_worth_asking(gate: Gate, rule: Rule, violation: Violation, action: Actio
     """Evaluating is what costs time, so hooks that can have nothing to say are spared it."""
     if not isinstance(gate, HookGate):
         return True
-    if gate.hook.call_for(action) is None or gate.hook.event.moment is Moment.OTHER:
+    if action.act not in gate.acts_of_interest:
         return False
     plainest, code = violation.plainest, gate.program.code
     is_about_content = action.changes_a_file and plainest.kind is not WitnessKind.EDIT
+    if is_about_content and not (rule.file.standing or gate.source.within):
+        return False
     if gate.hook.event.moment is not Moment.AFTER:
-        return not is_about_content or bool(_READS_CONTENT.search(code))
+        return (gate.reads_content or not is_about_content) and not gate.surely_ignores(action)
     if not is_about_content:
         return names_the_action(code, action, rule)
-    return not telling_words(f"{violation.topic} {plainest.content}").isdisjoint(quoted_words(code))
+    return not telling_words(f"{violation.topic} {plainest.content}").isdisjoint(
+        quoted_words(code)
+    ) and not gate.surely_ignores(action)
 
 
 class _Comparison:

@@ -1,9 +1,11 @@
 """Agents' hooks and permissions as a mechanism."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from gapscan.mechanisms.agents.actions import actions_for
 from gapscan.mechanisms.agents.controls import Controls
 from gapscan.mechanisms.agents.dead_guards import faults_in_script
 from gapscan.mechanisms.agents.entries import Entries
@@ -21,11 +23,10 @@ from gapscan.model import Control, Finding, Guard, InstructionFile, Rule, Violat
 _ANY_EDIT = Violation(Witness(WitnessKind.EDIT, "src/any-file.txt"))
 
 
-def _works_only_by_accident(door: Link, links: dict[Gate, list[Link]]) -> bool:
-    """Whether a borrowed hook fails the agent that it was written for, which is told the rule too."""
-    source = door.gate.source
-    owners = [gate for gate in links if gate.source.path == source.path and not gate.source.is_borrowed]
-    return source.is_borrowed and bool(owners) and not any(gate.ask(door.action).effect.stops for gate in owners)
+def _works_as_borrowed(door: Link, gates: list[Gate]) -> bool:
+    """It is no door if it fails the agent that it was written for, under which its faults are told."""
+    owners = [gate for gate in gates if gate.source.path == door.gate.source.path and not gate.source.is_borrowed]
+    return door.response.effect.stops and (not owners or any(gate.ask(door.action).effect.stops for gate in owners))
 
 
 class AgentGuards(Mechanism):
@@ -65,28 +66,34 @@ class AgentGuards(Mechanism):
         gates = self._governing[rule.file]
         if not gates:
             return
-        links = {gate: self._links(gate, rule) for gate in gates}
-        for best, *others in filter(None, links.values()):
-            if _works_only_by_accident(best, links):
-                continue
+        self._setup.effort.turn_to(rule)
+        links = self._links(gates, rule)
+        for best, *others in links.values():
             self._met |= dict.fromkeys(filter(None, (*best.response.faults, best.response.flaw)))
             control = self._controls.of(rule, best)
             doors = [one for one in others if one.response.effect.stops and not one.response.faults]
             also = (str(one.violation.plainest) for one in doors if one.violation)
             yield replace(control, stopped=(*control.stopped, *also))
-        for found in self._inference.links(rule, {gate for gate in gates if links[gate]}):
+        for found in self._inference.links(rule, set(links)):
             yield self._controls.of(rule, found)
 
-    def _links(self, gate: Gate, rule: Rule) -> list[Link]:
-        """One for each of the rule's violations that the gate is aimed at, strongest first."""
-        violations = rule.violations or ((_ANY_EDIT,) if gate.source.within and forbids_all_edits(rule) else ())
-        links = [one for violation in violations if (one := link(gate, rule, violation, self.repo))]
-        links += tool_links(gate, rule)
-        if gate.source.is_borrowed:  # its faults are told under the agent that it was written for
-            links = [one for one in links if one.response.effect.stops]
-        return sorted(links, key=lambda one: (bool(one.response.faults), one.response.effect.weakness))
+    def _links(self, gates: list[Gate], rule: Rule) -> dict[Gate, list[Link]]:
+        """For each gate that is aimed at any of the rule's violations, its links, strongest first."""
+        violations = rule.violations
+        if not violations and forbids_all_edits(rule):
+            violations, gates = (_ANY_EDIT,), [gate for gate in gates if gate.source.within]
+        found = list(tool_links(gates, rule))
+        for violation in violations:
+            if ways := actions_for(violation.plainest, self.repo):
+                found += filter(None, (link(gate, rule, violation, ways, self.repo) for gate in gates))
+        links: dict[Gate, list[Link]] = defaultdict(list)
+        for one in sorted(found, key=lambda one: (bool(one.response.faults), one.response.effect.weakness)):
+            if not one.gate.source.is_borrowed or _works_as_borrowed(one, gates):
+                links[one.gate].append(one)
+        return links
 
     def findings(self, rules: Sequence[Rule]) -> Iterator[Finding]:
+        self._setup.effort.turn_to_findings()
         own = [gate for gate in self._setup.gates if not gate.source.is_borrowed and not gate.source.is_managed]
         faults = [fault for gate in own for fault in gate.faults()]
         faults += [fault for gate in self._setup.hooks if gate in own for fault in faults_in_script(gate)]

@@ -29,6 +29,7 @@ _READS_EVENT = re.compile(
     r"tool_?input|tool_?name|toolArgs|stop_hook|\.command\b|file_?path|\$\{?1\b|\$\(cat\)", re.IGNORECASE
 )
 _REFUSES = re.compile(r"exit\W{1,2}2\b|return 2\b|\bdeny\b|\"block\"|BLOCKED")
+_DATA_FILE = re.compile(r"(?<![\w.-])[\w.-]+\.(?:json|ya?ml|toml|txt|conf|cfg|list)\b")
 _GIT_HOOK = re.compile(r"(?:pre|post)-(?:commit|push|merge|checkout)|commit-msg")
 _TEST_NAME = re.compile(r"(?:^|[/_.-])(?:tests?|spec)(?:$|[/_.-])")
 
@@ -84,6 +85,12 @@ def without_comments(text: str) -> str:
     """Very long lines are broken too, which keeps every search of the result linear."""
     lines = _COMMENT.sub("", text).split("\n")
     return "\n".join(line[start : start + MOST_LINE] for line in lines for start in range(0, len(line), MOST_LINE))
+
+
+def data_files(repo: Repo, program: Program) -> list[str]:
+    """Files that the code names, and that may hold its patterns."""
+    names = dict.fromkeys(map(name_of, _DATA_FILE.findall(program.code)))
+    return [path for name in names for path in repo.named(name)[:2] if "lock" not in name][:MOST_FILES]
 
 
 def line_with(repo: Repo, hook: Hook, program: Program, pattern: re.Pattern[str] | str, note: str) -> Evidence:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from gapscan.mechanisms.agents.effort import Effort
 from gapscan.mechanisms.agents.gates import Gate
 from gapscan.mechanisms.agents.hook_gates import HookGate
 from gapscan.mechanisms.agents.hooks import Hook, read_hooks
@@ -26,6 +27,7 @@ _KNOWS_EVENTS = re.compile("hook_event_name|transcript|prompt|stop_hook|argv|ses
 @dataclass(eq=False)
 class Setup:
     repo: Repo
+    effort: Effort
     hooks: list[HookGate]
     lists: list[PermitList]
 
@@ -40,10 +42,10 @@ class Setup:
 
 
 def read_setup(survey: Survey) -> Setup:
-    repo = survey.repo
+    repo, effort = survey.repo, Effort()
     by_agent = [read_sources(repo, profile, survey.managed_settings) for profile in profiles().values()]
     sources = [source for own in by_agent for source in own]
-    hooks = [HookGate(hook, repo) for own in by_agent for hook in read_hooks(own)]
+    hooks = [HookGate(hook, repo, effort) for own in by_agent for hook in read_hooks(own)]
     hooks = [_under_its_own_event(gate, hooks) for gate in hooks]
     lists = [READERS[source.spec["permissions"]](source) for source in sources if "permissions" in source.spec]
     code = "\n".join(gate.program.code for gate in hooks)
@@ -51,8 +53,8 @@ def read_setup(survey: Survey) -> Setup:
     settings = "\n".join(_settings_text(repo, source) for source in sources)
     for profile in profiles().values():
         strays = [*unregistered(repo, profile, f"{code}\n{settings}"), *_code_plugins(repo, profile)]
-        hooks += [HookGate(hook, repo) for hook in strays]
-    return Setup(repo, hooks, [permits for permits in lists if permits.permits or permits.other_faults])
+        hooks += [HookGate(hook, repo, effort) for hook in strays]
+    return Setup(repo, effort, hooks, [permits for permits in lists if permits.permits or permits.other_faults])
 
 
 def _under_its_own_event(gate: HookGate, gates: list[HookGate]) -> HookGate:
@@ -65,7 +67,11 @@ def _under_its_own_event(gate: HookGate, gates: list[HookGate]) -> HookGate:
         return gate
     at = replace(hook.at, note=f"the script examines a tool call, and {hook.event.name} carries none")
     fault = Fault("wrong-event", at, hook.event.name, f"Register it under `{meant.name}`.")
-    return HookGate(replace(hook, event=meant, matcher=Node(at.path, at.line), faults=[*hook.faults, fault]), gate.repo)
+    return HookGate(
+        replace(hook, event=meant, matcher=Node(at.path, at.line), faults=[*hook.faults, fault]),
+        gate.repo,
+        gate.evaluations.effort,
+    )
 
 
 def _settings_text(repo: Repo, source: Source) -> str:

@@ -1,5 +1,6 @@
 """Would this action be stopped? The answers behind `gapscan try`."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -46,8 +47,7 @@ def try_actions(
     setup = survey.shared(read_setup)
     agents = (profiles()[agent],) if agent else tuple(setup.agents)
     gates = [gate for one in agents for gate in setup.gates if gate.source.profile is one and not gate.source.within]
-    for gate in setup.hooks:
-        gate.patience += len(actions)  # each answer was asked for, so none is given up on
+    setup.effort.ceiling = math.inf  # each answer was asked for, so none is given up on
     return [Trial(action, agents, tuple(_answers(gates, action, run_in))) for action in actions]
 
 

@@ -103,12 +103,20 @@ def _forms(line: str, is_deny: bool) -> tuple[str, ...]:
 
 def path_matches(pattern: str, path: str, folder: str = "", *, anywhere: bool = True) -> bool:
     """`path` is from the repo's root, or starts with "/" or "~"."""
+    if _surest_piece(pattern) not in f"{ROOT}/{path}":
+        return False
     absolute = join(ROOT, path.replace("~", HOME, 1) if path.startswith("~/") else path)
     for prefix, base in (("//", ""), ("~/", HOME), ("/", join(ROOT, folder)), ("./", join(ROOT, folder))):
         if pattern.startswith(prefix):
             body = pattern.removeprefix(prefix)
             return _fits(body if prefix == "./" else f"/{body}", base, absolute, anywhere and prefix == "./")
     return _fits(pattern, join(ROOT, folder), absolute, anywhere)
+
+
+@lru_cache(maxsize=4096)
+def _surest_piece(pattern: str) -> str:
+    """Text that every path it matches must hold, which rules most paths out at once."""
+    return "" if "[" in pattern else max(re.findall(r"[\w-]++", pattern), key=len, default="")
 
 
 def _fits(pattern: str, base: str, absolute: str, anywhere: bool) -> bool:
