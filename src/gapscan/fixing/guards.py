@@ -27,7 +27,7 @@ def _folder(draft: Draft) -> str:
     folders: list[str] = knowledge.load("fixing")["folders"]
     if present := next((folder for folder in folders if draft.repo.is_file(join(folder, DATA))), None):
         return present
-    obstacles = []
+    obstacles: list[str] = []
     for folder in folders:
         paths = [join(folder, name) for name in (SCRIPT, DATA, TEST)]
         found = [f"{path} is there already" if draft.repo.is_file(path) else draft.obstacle(path) for path in paths]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from gapscan.fixing.doors import Door
 from gapscan.fixing.plans import Plan, Repair
-from gapscan.model import Finding, Rule, Verdict
+from gapscan.model import Finding, Rule, Stage, Verdict
 from gapscan.prose.witnesses.firmness import is_an_act
 from gapscan.render.priorities import fix_of
 from gapscan.render.safety import one_line
@@ -26,14 +26,15 @@ def _some(things: Iterable[object]) -> str:
 def _repair(repair: Repair) -> Iterator[str]:
     finding = repair.finding
     yield _heading(finding)
-    stopped = [witness for rule in repair.doors for witness in rule.controls[0].stopped[:1]]
+    controls = [rule.controls[0] for rule in repair.doors]
+    stopped = [witness for control in controls if control.stage is Stage.ACT for witness in control.stopped[:1]]
     if stopped:
         yield f"Starts to refuse {_some(stopped)}."
     elif finding.check == "dead-guard/rule-form":
         yield f"Starts to stop what `{finding.subject}` was meant to."
-    else:
+    elif not controls:
         yield "Starts to refuse whatever this guard objects to. No rule says what that is, so read it first."
-    yield from (f"Now a door: {_heading(rule)}" for rule in repair.doors[:_MOST_LISTED])
+    yield from (f"Starts to enforce {_heading(rule)}" for rule in repair.doors[:_MOST_LISTED])
     if finding.check == "dead-guard/stage-not-installed":
         yield "Each clone must run `pre-commit install` again."
 
@@ -80,5 +81,8 @@ def _closing(plan: Plan, is_written: bool) -> Iterator[str]:
 
 def summary_of(plan: Plan, *, is_written: bool) -> str:
     items = [*map(_repair, plan.repairs), *map(_door, plan.doors), *(_declined(*one) for one in plan.declined)]
-    blocks = dict.fromkeys("\n  ".join(map(one_line, lines)) for lines in items)
+    by_heading: dict[str, dict[str, None]] = {}
+    for heading, *lines in items:
+        by_heading.setdefault(heading, {}).update(dict.fromkeys(lines))
+    blocks = ["\n  ".join(map(one_line, [heading, *lines])) for heading, lines in by_heading.items()]
     return "\n\n".join([*blocks, "\n".join(map(one_line, _closing(plan, is_written)))]) + "\n"

@@ -65,7 +65,7 @@ def _condition(rule: Rule, needs_consent: bool) -> str:
         or wording_cue("condition").search(wording_cue("no_condition").sub(" ", own))
         or (None if needs_consent else wording_cue("conditional_lead_in").search(_prose(rule.lead_in)))
     )
-    return " ".join(found.string[found.start() :].split()[:4]).replace("`_`", "…").rstrip(".,:") if found else ""
+    return " ".join(found.string[found.start() :].split()[:4]).replace("`_`", "…").rstrip(".,: ") if found else ""
 
 
 def _doubt(rule: Rule, violation: Violation) -> str:
