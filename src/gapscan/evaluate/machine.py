@@ -79,7 +79,8 @@ class Machine:
         """Before building a string or list of this size."""
         if size > MOST_CHARACTERS:
             raise LostError("it builds a value too large to follow")
-        self.step(size >> 8)
+        if size > 255:
+            self.step(size >> 8)
 
     def here(self, note: str) -> Evidence:
         return Evidence(self.path, self.line, note)

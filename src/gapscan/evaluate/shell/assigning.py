@@ -89,9 +89,7 @@ def _expanded(shell: Shell, subject: str | Assignment) -> str | Assignment:
     entries: list[Word | Assignment] = []
     for entry in subject.value:
         entries += map(literal, expand_fields(shell, [entry])) if isinstance(entry, Word) else [entry]
-    return replace(
-        subject, value=[replace(entry, bare=None) if isinstance(entry, Word) else entry for entry in entries]
-    )
+    return replace(subject, value=entries)
 
 
 def unset(shell: Shell, argv: list[str]) -> Status:

@@ -33,6 +33,8 @@ _INDIRECT = re.compile(r"(\w+|[@*])(?:\[(.*)\])?")
 
 def expand(shell: Shell, word: Word) -> str:
     """One string, with no splitting and no globs."""
+    if word.fixed is not None:
+        return word.fixed
     return "".join([text for text, _ in _pieces(shell, word)])
 
 
@@ -70,14 +72,14 @@ def expand_fields(shell: Shell, words: Iterable[Word]) -> list[str]:
     fields: list[str] = []
     size = 0
     for word in words:
-        if word.bare and not word.bare.startswith("~") and not _WILDCARD.search(word.bare):
-            fields.append(word.bare)
-            continue
-        for field in _split(shell, _pieces(shell, word)):
-            found = _matching_paths(shell, field)
-            fields += found
+        if word.fixed is not None or word.is_one_field:
+            found = [expand(shell, word)]
+        else:
+            found = [path for field in _split(shell, _pieces(shell, word)) for path in _matching_paths(shell, field)]
+        fields += found
+        if word.fixed is None:
             size += sum(map(len, found))
-        shell.machine.allow_size(size)
+            shell.machine.allow_size(size)
     shell.machine.step(len(fields) >> 2)
     return fields
 
@@ -151,7 +153,8 @@ def _pieces(shell: Shell, word: Word) -> list[Piece]:
         pieces += added
         size += sum([len(text) + 8 for text, _ in added])
         shell.machine.allow_size(size)
-    shell.machine.step(len(word.parts) >> 2)
+    if len(word.parts) > 3:
+        shell.machine.step(len(word.parts) >> 2)
     return pieces
 
 

@@ -1,7 +1,7 @@
 """Running a script's tree along one path."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.programs import spawn
@@ -133,7 +133,7 @@ class Interpreter(Shell):
             raise LostError(f"an arithmetic error abandons the line: {error}") from None
         if isinstance(first, tree.Word) and first.bare in ("echo", "printf", "cat", "jq"):
             self._note_output(process.stdout.text[printed[0] :] + process.stderr.text[printed[1] :])
-        self.variables["PIPESTATUS"] = _statuses([status])
+        self.variables["PIPESTATUS"] = _statuses((status,))
         return self._checked(status, node)
 
     def _declared(self, words: list[tree.Word | tree.Assignment]) -> list[str | tree.Assignment]:
@@ -267,7 +267,7 @@ class Interpreter(Shell):
             is_program = isinstance(stage, tree.Command) and _name_of(stage) not in self.functions
             statuses.append(self._tested(alone) if is_program else alone())  # the pipeline as a whole is checked
             source = output
-        self.variables["PIPESTATUS"] = _statuses(statuses)
+        self.variables["PIPESTATUS"] = _statuses(tuple(statuses))
         failures = [status for status in statuses if status != 0]
         if "pipefail" not in self.options or not failures:
             return statuses[-1]
@@ -379,7 +379,8 @@ class Interpreter(Shell):
         return status
 
 
-def _statuses(statuses: list[Status]) -> Variable:
+@lru_cache(maxsize=64)
+def _statuses(statuses: tuple[Status, ...]) -> Variable:
     return Variable({str(index): HOLE if each in (None, FAILED) else str(each) for index, each in enumerate(statuses)})
 
 

@@ -167,8 +167,10 @@ class Shell(ABC):
         self.variables[name] = Variable(value, old.attributes + exported, self.reasons)
 
     def mark(self, name: str, added: str, removed: str = "") -> None:
-        old = self.variables.get(name) or self.variable(name)
-        self.variables[name] = replace(old, attributes="".join(sorted({*old.attributes, *added} - {*removed})))
+        if added or removed:
+            old = self.variables.get(name) or self.variable(name)
+            attributes = "".join(sorted({*old.attributes, *added} - {*removed}))
+            self.variables[name] = Variable(old.value, attributes, old.reasons)
 
     def forget_changes(self, before: dict[str, Variable]) -> None:
         """After a loop's round that may be repeated any number of times, what it changed is not known."""

@@ -1,6 +1,9 @@
 """A parsed shell script. Lines count from 0 at the start of the parsed text."""
 
+import re
 from dataclasses import dataclass, field
+
+_EXPANDS = re.compile(r"[*?(~]|\[(?!\Z)")
 
 
 class ShellSyntaxError(Exception):
@@ -43,15 +46,29 @@ Part = Text | Parameter | Substitution | Calculation
 class Word:
     parts: tuple[Part, ...]
     bare: str | None = None  # its text, if nothing in it is quoted or expanded, so that it may be an operator
+    fixed: str | None = None  # its text, if it always expands to just that
+    is_one_field: bool = False  # all of it is quoted, and none of it is a list such as "$@"
 
 
 def word_of(parts: list[Part]) -> Word:
-    plain = [part.text for part in parts if isinstance(part, Text) and not part.quoted]
-    return Word(tuple(parts), "".join(plain) if len(plain) == len(parts) else None)
+    texts = [part for part in parts if isinstance(part, Text)]
+    word = Word(tuple(parts), is_one_field=bool(parts) and all(map(_is_one_field, parts)))
+    if len(texts) == len(parts):
+        whole, unquoted = "".join(part.text for part in texts), [part.text for part in texts if not part.quoted]
+        word.bare = whole if len(unquoted) == len(parts) else None
+        word.fixed = whole if parts and not _EXPANDS.search("".join(unquoted)) else None
+    return word
+
+
+def _is_one_field(part: Part) -> bool:
+    if not isinstance(part, Parameter):
+        return part.quoted
+    is_list = part.name == "@" or part.prefix == "!" or (part.subscript is not None and part.subscript.bare == "@")
+    return part.quoted and not is_list and not part.operands
 
 
 def literal(text: str) -> Word:
-    return Word((Text(text, True),), text)
+    return Word((Text(text, True),), text, text)
 
 
 @dataclass(slots=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from gapscan import knowledge
@@ -101,10 +101,10 @@ class _Inquiry:
         return [control for question in questions for control in ask(question)]
 
     def _restricted(self, restriction: Restriction, tools: list[Tool]) -> list[Control]:
-        def reports(tool: Tool, rulebook: Rulebook) -> Iterator[Report]:
-            for ban in tool.once(_bans, rulebook):
-                if basis := basis_for(restriction, ban):
-                    yield Report(ban.rule, ban.setting, basis)
+        @cache  # most of the files that are tried share a rulebook
+        def reports(tool: Tool, rulebook: Rulebook) -> list[Report]:
+            linked = ((ban, basis_for(restriction, ban)) for ban in tool.once(_bans, rulebook))
+            return [Report(ban.rule, ban.setting, basis) for ban, basis in linked if basis]
 
         scope = narrowed_to(self.places.repo, self.rule.file.scope, restriction.sources)
         return self._ask_each(str(restriction), scope, tools, reports)

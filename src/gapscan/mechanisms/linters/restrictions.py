@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from gapscan import knowledge
 from gapscan.mechanisms.linters.configs import search
@@ -29,7 +30,7 @@ class Restriction:
     name: str  # a banned literal, bare; empty where the rule has only plain words for it
     words: tuple[str, ...]
     sources: tuple[str, ...]  # the literals and words that may say which code is bound
-    folders: tuple[str, ...]  # what the instruction file itself is about
+    layers: frozenset[str]  # the stems in those, and in the scope of the instruction file
 
     def __str__(self) -> str:
         return f"a use of {self.name or ' '.join(self.words)}"
@@ -87,14 +88,16 @@ def restrictions_of(rule: Rule, sides: Sides) -> list[Restriction]:
     names = [name for literal in literals(banned) for name in _bare(literal) if name]
     names += filter(_CODE_LIKE.search, plain)
     sources = (*literals(subject), *(word.lower() for word in _plain_words(subject)))
-    folders = (rule.file.scope.folder, *rule.file.scope.globs)
+    places = (*sources, rule.file.scope.folder, *rule.file.scope.globs)
+    layers = frozenset(part for place in places for part in _parts(place))
     if names:
-        return [Restriction(name, (), sources, folders) for name in list(dict.fromkeys(names))[:_MOST_NAMES]]
+        return [Restriction(name, (), sources, layers) for name in list(dict.fromkeys(names))[:_MOST_NAMES]]
     if plain and (about_imports or cued("uses", sides.banned)):
-        return [Restriction("", tuple(word.lower() for word in plain[:4]), sources, folders)]
+        return [Restriction("", tuple(word.lower() for word in plain[:4]), sources, layers)]
     return []
 
 
+@lru_cache(maxsize=4096)
 def _parts(name: str) -> list[str]:
     """The stems in a module, a path or a pattern, without those that every project has."""
     common = knowledge.load("linting")["common_parts"]
@@ -102,6 +105,7 @@ def _parts(name: str) -> list[str]:
     return [stem(part.lower()) for part in parts if part not in common]
 
 
+@lru_cache(maxsize=4096)
 def _last_parts(name: str) -> set[str]:
     """The last word of each alternative: of `^src/(ui|api)/`, ui and api."""
     return {parts[-1] for choice in name.split("|") if (parts := _parts(choice))}
@@ -140,8 +144,7 @@ def _is_described(ban: Ban, words: set[str], is_layer: bool) -> bool:
 
 def basis_for(restriction: Restriction, ban: Ban) -> Basis | None:
     """How the ban is linked to the rule; None if it is about something else."""
-    bound = {part for source in (*restriction.sources, *restriction.folders) for part in _parts(source)}
-    if (origins := _last_parts(ban.origin)) and origins.isdisjoint(bound):
+    if (origins := _last_parts(ban.origin)) and origins.isdisjoint(restriction.layers):
         return None
     name = restriction.name
     if name and _names_exactly(ban, name):

@@ -43,7 +43,8 @@ def narrowed_to(repo: Repo, scope: Scope, names: Iterable[str]) -> Scope:
         if globs.has_wildcard(ending):
             return Scope(scope.folder, (join(scope.folder, ending, "**"),))
         files = repo.in_folders_named(ending) or repo.in_folders_named(ending + "s")
-        if any(is_under(path, scope.folder) and not is_foreign(path) for path in files):
+        inside = (path[len(scope.folder) :] for path in files if is_under(path, scope.folder) and not is_foreign(path))
+        if any(f"/{ending}" in f"/{path}" for path in inside):
             return Scope(scope.folder, (join(scope.folder, "**", ending + "{,s}", "**"),))
         if "/" in name and not suffix_of(name):
             return Scope(join(scope.folder, ending), (join(scope.folder, ending, "*"),))

@@ -17,8 +17,12 @@ def _stated(rule: Node) -> Setting:
 
 
 def dependency_cruiser(tool: Tool, use: Use, path: str) -> Rulebook | None:
+    return tool.once(_cruising_rules, use) if use.reaches(path) else None
+
+
+def _cruising_rules(tool: Tool, use: Use) -> Rulebook | None:
     config = tool.config(use, use.folder)
-    if config is None or not use.reaches(path):
+    if config is None:
         return None
     rules = [rule for rule in config["forbidden"] if rule.is_mapping and rule["severity"].text != "ignore"]
 

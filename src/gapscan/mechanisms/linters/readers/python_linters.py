@@ -7,7 +7,7 @@ from gapscan.mechanisms.linters.configs import first, ignored_by, listed, relati
 from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, Setting
 from gapscan.mechanisms.linters.tools import Tool
 from gapscan.mechanisms.linters.uses import Use, split_list
-from gapscan.repo import Node, is_under
+from gapscan.repo import Node
 
 _NOTHING = Node("", 1)
 
@@ -111,8 +111,12 @@ def _forbidden_pairs(contract: Node) -> Iterator[tuple[str, str]]:
 
 
 def import_linter(tool: Tool, use: Use, path: str) -> Rulebook | None:
+    return tool.once(_contract_book, use) if use.reaches(path) else None
+
+
+def _contract_book(tool: Tool, use: Use) -> Rulebook | None:
     config = tool.config(use, use.folder)
-    if config is None or not is_under(path, use.folder) or not use.reaches(path):
+    if config is None:
         return None
     chosen = use.values("--contract")
     contracts = [contract for contract in _contracts(tool, config) if not chosen or contract["id"].text in chosen]
