@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.audit.inspection import Inspection
 from gapscan.model import Evidence, FailOn, Failure, Report, Rule, Verdict

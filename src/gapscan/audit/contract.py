@@ -1,9 +1,10 @@
 """The contract: gapscan.toml, or an organisation's policy in the same form. Whatever it does not know is an error."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, fields
 from datetime import date
 from difflib import get_close_matches
+
+from msgspec import Struct
 
 from gapscan.model import Evidence, FailOn, GapscanError, Properties
 from gapscan.prose.witnesses import topics
@@ -11,54 +12,72 @@ from gapscan.repo import Node
 
 FILE_NAME = "gapscan.toml"
 FORMAT_VERSION = 1
-PROOFS = ("door", "binding", *(one.name for one in fields(Properties)))
+PROOFS = ("door", "binding", *Properties.__struct_fields__)
 MARKS = ("judgment", "no-rule")
 LOOSENERS = ("accept", "link", "exclude")
 _KEYS = ("version", "include", "exclude", "fail_on", "max_gap", "accept", "link", "require")
 _POLICY_KEYS = (*_KEYS, "managed_settings", "repos_may")
 
 
-@dataclass(frozen=True, slots=True)
-class Accept:
+class _Entry(Struct, frozen=True):
+    """Two entries are equal if they ask for the same, wherever and for whatever reason they were written."""
+
+    def _terms(self) -> tuple[object, ...]:
+        raise NotImplementedError
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self._terms() == other._terms()
+
+    def __hash__(self) -> int:
+        return hash(self._terms())
+
+
+class Accept(_Entry, frozen=True):
     rule: str
     finding: str
     path: str
     subject: str
     expires: date | None
-    reason: str = field(compare=False)
-    at: Evidence = field(compare=False)
-    from_policy: bool = field(compare=False)
+    reason: str
+    at: Evidence
+    from_policy: bool
+
+    def _terms(self) -> tuple[object, ...]:
+        return self.rule, self.finding, self.path, self.subject, self.expires
 
     @property
     def target(self) -> str:
         return " ".join(filter(None, (self.rule, self.finding, self.path, self.subject)))
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(_Entry, frozen=True):
     rule: str
     path: str
     mechanism: str
     mark: str
-    at: Evidence = field(compare=False)
-    from_policy: bool = field(compare=False)
+    at: Evidence
+    from_policy: bool
+
+    def _terms(self) -> tuple[object, ...]:
+        return self.rule, self.path, self.mechanism, self.mark
 
 
-@dataclass(frozen=True, slots=True)
-class Require:
+class Require(_Entry, frozen=True):
     rule: str
     path: str
     topic: str
     proofs: tuple[str, ...]
     from_policy: bool
-    at: Evidence = field(compare=False)
+    at: Evidence
+
+    def _terms(self) -> tuple[object, ...]:
+        return self.rule, self.path, self.topic, self.proofs, self.from_policy
 
     def __str__(self) -> str:
         return f"{self.topic or self.rule}: {', '.join(self.proofs)}"
 
 
-@dataclass(frozen=True, slots=True)
-class Contract:
+class Contract(Struct, frozen=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     fail_on: FailOn = FailOn.COSTUME

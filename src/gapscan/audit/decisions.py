@@ -1,8 +1,9 @@
 """Applying what a team has decided in its contract: what is excluded, linked, accepted and required."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
+
+from msgspec.structs import replace
 
 from gapscan.audit.contract import Accept, Contract, Link, Require
 from gapscan.audit.declared import BrokenLinkError, declared_controls

@@ -1,7 +1,8 @@
 """What fails the gate."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.audit.contract import Contract
 from gapscan.model import Basis, Evidence, FailOn, Failure, Report, Rule, Verdict

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from gapscan.mechanisms.base import Mechanism, Survey
 from gapscan.mechanisms.pipelines.owners import owner_of, ownerships

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.audit.comparison import compared
 from gapscan.audit.contract import FILE_NAME, Contract, read_contract
@@ -19,8 +21,7 @@ from gapscan.repo.outside import read_document
 from gapscan.repo.toml_lines import parse_toml
 
 
-@dataclass(frozen=True, slots=True)
-class Options:
+class Options(Struct, frozen=True):
     """The flags. The first four are the contract's keys too: a list adds to the contract's, and a value replaces it."""
 
     include: Sequence[str] = ()

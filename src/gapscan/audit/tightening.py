@@ -1,8 +1,9 @@
 """Joining two contracts so that neither can loosen the other."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from gapscan.audit.contract import LOOSENERS, Contract
 

@@ -3,8 +3,9 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
+
+from msgspec import Struct, field
 
 from gapscan.evaluate.values import HOLE
 from gapscan.evaluate.world import ROOT, Outcome, Process, Status, World
@@ -24,8 +25,7 @@ class LostError(Exception):
     """This path cannot be followed: a limit was reached, or a construct is not modelled. No program can catch it."""
 
 
-@dataclass(slots=True)
-class Budget:
+class Budget(Struct):
     steps: int = MOST_STEPS
     deadline: float = field(default_factory=lambda: time.thread_time() + MOST_SECONDS)
     ticks: int = 0
@@ -40,8 +40,7 @@ def _budget_after(overruns: int) -> Budget:
     return Budget(max(int(MOST_STEPS * share), FEWEST_STEPS), time.thread_time() + max(MOST_SECONDS * share, 0.5))
 
 
-@dataclass(slots=True)
-class Machine:
+class Machine(Struct):
     """The state of one path. An unknown branch is followed by running again from the start with the other choice."""
 
     world: World

@@ -1,8 +1,9 @@
 """What an evaluated program can see, and what comes of running it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 from gapscan.model import Evidence
 from gapscan.repo import Repo
@@ -16,8 +17,7 @@ ROOT = f"{HOME}/project"
 WORKING_BRANCH = "feature/work"
 
 
-@dataclass(slots=True)
-class Stream:
+class Stream(Struct):
     """A pipe. What has been read is gone, as standard input is."""
 
     text: str = ""
@@ -34,8 +34,7 @@ class Stream:
         return line + newline
 
 
-@dataclass(slots=True)
-class Process:
+class Process(Struct):
     argv: list[str]
     env: dict[str, str] = field(default_factory=dict)
     cwd: str = ROOT
@@ -51,8 +50,7 @@ Program = Callable[["Machine", Process], Status]
 Resolver = Callable[["Machine", Process], Program | None]
 
 
-@dataclass(frozen=True, slots=True)
-class World:
+class World(Struct, frozen=True):
     repo: Repo
     branch: str = WORKING_BRANCH
     files: Mapping[str, str] = field(default_factory=dict)  # laid over the repo, by absolute path
@@ -63,8 +61,7 @@ class World:
     open_environment: bool = False  # as in CI: a variable that nothing set is unknown, not empty
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     """One way in which a program can end."""
 
     status: Status

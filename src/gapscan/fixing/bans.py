@@ -2,7 +2,9 @@
 
 import re
 import shlex
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.fixing.drafts import NoFixError
@@ -20,8 +22,7 @@ _PLACEHOLDER = re.compile(r"<[^<>/]*>|\[[^\[\]/]*\]|\{[^{},/]*\}|\.\.\.|…")
 _FILLED_IN = "example"  # what a witness has in place of a placeholder
 
 
-@dataclass(frozen=True, slots=True)
-class Ban:
+class Ban(Struct, frozen=True):
     rule: Rule
     violation: Violation
     effect: str  # "deny" or "ask"

@@ -1,7 +1,9 @@
 """Making one ban a door for each agent that is told the rule."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from gapscan.fixing.bans import Ban
 from gapscan.fixing.drafts import Draft, NoFixError
@@ -20,8 +22,7 @@ from gapscan.repo import Repo, name_of
 _ANSWERS = {Effect.REFUSED: "deny", Effect.ASKED: "ask", Effect.ALLOWED: "allow"}
 
 
-@dataclass(slots=True)
-class Door:
+class Door(Struct):
     ban: Ban
     proofs: dict[Profile, Proof] = field(default_factory=dict)
     left_open: dict[Profile, str] = field(default_factory=dict)  # and why

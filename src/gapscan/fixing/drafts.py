@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from gapscan.repo import Folder, Patched, Repo, join
 from gapscan.repo.ignores import Ignores
@@ -15,8 +17,7 @@ class NoFixError(Exception):
     """The message says why nothing is offered."""
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(Struct, frozen=True, dict=True):
     folder: Folder
     original: Repo
     changes: Mapping[str, tuple[bytes, Mode]] = field(default_factory=dict)

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from gapscan.fixing.drafts import NoFixError
 from gapscan.repo import ParseError
@@ -17,8 +18,7 @@ _WIDTH = 120
 _Token = re.Match[str]
 
 
-@dataclass(slots=True)
-class _Span:
+class _Span(Struct):
     opener: str
     start: int
     end: int

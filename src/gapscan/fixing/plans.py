@@ -1,7 +1,8 @@
 """Choosing what to fix, and keeping only what a rescan bears out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from gapscan.audit.scanning import Scanner
 from gapscan.audit.selection import place_in, rules_named
@@ -18,21 +19,18 @@ from gapscan.repo import Folder
 MOST_REPAIRS = 60  # each costs a scan
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
+class Request(Struct, frozen=True):
     names: Sequence[str] = ()  # of rules; none for every repair and every high-stakes rule
     all_stakes: bool = False
     agents: Sequence[str] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Repair:
+class Repair(Struct, frozen=True):
     finding: Finding
     doors: list[Rule]  # the rules that it makes doors of
 
 
-@dataclass(slots=True)
-class Plan:
+class Plan(Struct):
     draft: Draft
     report: Report  # of the draft
     repairs: list[Repair] = field(default_factory=list)

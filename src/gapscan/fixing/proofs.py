@@ -1,7 +1,8 @@
 """Asking the patched files what they would do. Nothing is run."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.fixing.bans import Ban, innocents
@@ -39,8 +40,7 @@ def effect_of(gates: Iterable[Gate], action: Action) -> Effect:
     return min(effects, key=lambda effect: effect.weakness, default=Effect.ALLOWED)
 
 
-@dataclass(frozen=True, slots=True)
-class Proof:
+class Proof(Struct, frozen=True):
     stopped: list[Action]
     missed: list[Action]  # other forms, which still get through
     spared: list[Action]

@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gapscan.fixing.drafts import Draft, NoFixError
 from gapscan.fixing.json_edits import newline_of
@@ -23,8 +24,7 @@ _SCRIPT_HEADER = re.compile(r"(?:(?:#.*|set -.*|[ \t\r]*)\n)*")
 _FIELD = re.compile(r"(?:\.\w+)+")
 
 
-@dataclass(frozen=True, slots=True)
-class _Site:
+class _Site(Struct, frozen=True):
     """A finding, in the draft that it was found in."""
 
     draft: Draft

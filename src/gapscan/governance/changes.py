@@ -1,7 +1,8 @@
 """What changed for a repo's rules between two snapshots."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gapscan.governance.snapshots import RuleRow, Snapshot
 from gapscan.model import Origin, Verdict
@@ -14,8 +15,7 @@ KINDS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(Struct, frozen=True):
     kind: str
     rule: RuleRow  # as it is afterwards, or as it was if it is gone
     origin: Origin  # of the commit in which `rule` stands

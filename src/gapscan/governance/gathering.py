@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from gapscan.audit.scanning import Options, Scanner
 from gapscan.governance.history import History, Plan, history_of

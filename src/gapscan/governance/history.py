@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.audit.scanning import Options, Scanner
 from gapscan.governance.changes import Change, changes_between
@@ -21,8 +23,7 @@ from gapscan.repo.writing import replace_file
 _MOST_PROBES = 16  # extra scans of one repo, to find the commits that gained and lost its doors
 
 
-@dataclass(frozen=True, slots=True)
-class Plan:
+class Plan(Struct, frozen=True):
     """What is wanted of every repo."""
 
     days: tuple[date, ...] = ()
@@ -36,8 +37,7 @@ class Plan:
             replace_file(self.save / (re.sub(r"[^\w.-]+", "+", name).lstrip(".") + ".json"), snapshot.encode())
 
 
-@dataclass(frozen=True, slots=True)
-class History:
+class History(Struct, frozen=True):
     snapshots: tuple[Snapshot, ...]  # oldest first
     changes: tuple[Change, ...] | None = None  # None where only the snapshots can tell
 

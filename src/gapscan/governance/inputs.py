@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.model import GapscanError
 
 _DEEPEST = 3  # folders between the one that is named and its repos, as in clones/HOST/OWNER/NAME
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(Struct, frozen=True):
     path: Path
     label: str  # its name, unless a remote gives a better one
     kind: str  # checkout, bare or snapshot

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
+
+from msgspec import Struct
 
 from gapscan.governance.changes import KINDS, Change, changes_between
 from gapscan.governance.history import History
@@ -17,8 +18,7 @@ from gapscan.repo import globs
 NO_TEAM = "no team"
 
 
-@dataclass(frozen=True, slots=True)
-class RepoRow:
+class RepoRow(Struct, frozen=True):
     name: str
     teams: tuple[str, ...]
     snapshots: tuple[Snapshot, ...]
@@ -32,8 +32,7 @@ class RepoRow:
         return next((snapshot for snapshot in reversed(self.snapshots) if snapshot.day <= day), None)
 
 
-@dataclass(frozen=True, slots=True)
-class Total:
+class Total(Struct, frozen=True):
     repos: int
     gap: Gap
     high_stakes_gap: Gap
@@ -50,8 +49,7 @@ class Total:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class SharedRule:
+class SharedRule(Struct, frozen=True):
     """A rule that several repos have, and only some enforce."""
 
     title: str
@@ -92,8 +90,7 @@ def repo_rows(
     )
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(Struct, frozen=True, dict=True):
     day: date
     past_days: tuple[date, ...]
     repos: tuple[RepoRow, ...]  # by name: this is no league table

@@ -1,8 +1,10 @@
 """An overview as HTML, Markdown or JSON."""
 
 import json
-from dataclasses import asdict, dataclass
 from datetime import date
+
+from msgspec import Struct, to_builtins
+from msgspec.structs import asdict
 
 from gapscan.governance.changes import KINDS
 from gapscan.governance.overview import Overview, RepoRow, Total
@@ -14,8 +16,7 @@ _MOST_LINKED_RULES = 6000  # past this, inventories are plain text, which a brow
 _MOST_LABELS = 7
 
 
-@dataclass(frozen=True, slots=True)
-class ChartPoint:
+class ChartPoint(Struct, frozen=True):
     day: date
     x: float  # percent of the chart's width
     total: Total
@@ -86,7 +87,8 @@ def _as_data(overview: Overview) -> Json:
             for one in overview.shared_rules
         ],
         "accepted": [
-            {"repo": repo.name, **asdict(one), "status": overview.status_of(one)} for repo, one in overview.accepted
+            {"repo": repo.name, **to_builtins(one), "status": overview.status_of(one)}
+            for repo, one in overview.accepted
         ],
         "left_out": [{"repo": name, "why": why} for name, why in overview.left_out],
         "repos": list(map(_repo, overview.repos)),

@@ -1,10 +1,11 @@
 """The part of a JSON snapshot that the governance report needs. It is small, so that thousands fit in memory."""
 
 import json
-from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from gapscan.model import Gap, GapscanError, Origin, Verdict
 from gapscan.prose.witnesses.wording import words
@@ -16,8 +17,7 @@ MOST_SNAPSHOT_BYTES = 256 * 1024 * 1024
 _LONGEST_TEXT = 200
 
 
-@dataclass(frozen=True, slots=True)
-class RuleRow:
+class RuleRow(Struct, frozen=True):
     id: str
     path: str
     line: int
@@ -33,16 +33,14 @@ class RuleRow:
         return self.topic or " ".join(words(self.text))
 
 
-@dataclass(frozen=True, slots=True)
-class AcceptedGap:
+class AcceptedGap(Struct, frozen=True):
     target: str
     reason: str
     expires: str
     status: str
 
 
-@dataclass(frozen=True, slots=True)
-class Snapshot:
+class Snapshot(Struct, frozen=True):
     origin: Origin
     version: str
     owners: tuple[str, ...]
@@ -72,11 +70,11 @@ def _typed(value: Any, kind: type) -> Any:
 
 
 def _texts(kind: Any, data: Json) -> Any:
-    return kind(*(_typed(data[field.name], str) for field in fields(kind)))
+    return kind(*(_typed(data[name], str) for name in kind.__struct_fields__))
 
 
 def _gap(counts: Json) -> Gap:
-    return Gap(*(abs(_typed(counts[field.name], int)) for field in fields(Gap)))
+    return Gap(*(abs(_typed(counts[name], int)) for name in Gap.__struct_fields__))
 
 
 def _row(rule: Json) -> RuleRow:

@@ -1,8 +1,9 @@
 """What every kind of mechanism is given, and what it answers."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
+
+from msgspec import Struct, field
 
 from gapscan.mechanisms.runs import Entry, Run
 from gapscan.model import Control, Finding, Guard, InstructionFile, Rule
@@ -11,8 +12,7 @@ from gapscan.repo import Node, Repo
 T = TypeVar("T")
 
 
-@dataclass(eq=False)
-class Survey:
+class Survey(Struct, eq=False):
     """What the mechanisms share during one scan."""
 
     repo: Repo

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
+
+from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.mechanisms.base import Mechanism
@@ -30,8 +31,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])[*_)]*\s+(?=[A-Z¿¡*`(])")
 _LONGEST_CLAIM = 400
 
 
-@dataclass(frozen=True, slots=True)
-class _Doubt:
+class _Doubt(Struct, frozen=True):
     """What the repo shows about one claim."""
 
     subject: str

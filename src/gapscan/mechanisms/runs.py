@@ -1,14 +1,14 @@
 """The chain from a trigger to a check: a trigger starts an entry, and the entry leads through hops to runs."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from gapscan.evaluate.world import Outcome
 from gapscan.model import Answer, ControlKind, Evidence, Stage, unknown
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Trigger:
+class Trigger(Struct, frozen=True, eq=False):
     """Something that starts commands: a CI job, a git hook, an agent's Stop hook, or a person at a terminal."""
 
     kind: ControlKind
@@ -28,8 +28,7 @@ class Trigger:
     fix: str = ""  # for one that does not fire or block
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Entry:
+class Entry(Struct, frozen=True, eq=False):
     """Shell text that a trigger runs."""
 
     trigger: Trigger
@@ -48,8 +47,7 @@ class Entry:
     handed_on: Callable[[Outcome], Answer | None] | None = None  # whether a later step fails on what it put out
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Run:
+class Run(Struct, frozen=True, eq=False):
     """A command that a trigger reaches: a tool, a task on the way to one, or a script of the repo's own."""
 
     trigger: Trigger

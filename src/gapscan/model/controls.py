@@ -1,13 +1,14 @@
 """A control: one mechanism, as it bears on one rule."""
 
-from dataclasses import dataclass, fields
 from enum import StrEnum
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from gapscan.model.witnesses import Stage
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Evidence:
+class Evidence(Struct, frozen=True, order=True):
     path: str
     line: int
     note: str = ""
@@ -19,8 +20,7 @@ class Truth(StrEnum):
     UNKNOWN = "unknown"
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(Struct, frozen=True):
     answer: Truth
     why: str
     at: Evidence | None = None  # the line that decides it
@@ -46,21 +46,18 @@ def unknown(why: str, at: Evidence | None = None) -> Answer:
     return Answer(Truth.UNKNOWN, why, at)
 
 
-@dataclass(frozen=True, slots=True)
-class _Answers:
+class _Answers(Struct, frozen=True):
     def items(self) -> list[tuple[str, Answer]]:
-        return [(field.name, getattr(self, field.name)) for field in fields(self)]
+        return list(asdict(self).items())
 
 
-@dataclass(frozen=True, slots=True)
-class Questions(_Answers):
+class Questions(_Answers, frozen=True):
     read: Answer
     refuses: Answer
     binding: Answer
 
 
-@dataclass(frozen=True, slots=True)
-class Properties(_Answers):
+class Properties(_Answers, frozen=True):
     automatic: Answer
     timely: Answer
     fails_closed: Answer
@@ -109,8 +106,7 @@ class Basis(StrEnum):
     INFERRED = "inferred"  # linked by literals and rare words
 
 
-@dataclass(frozen=True, slots=True)
-class Control:
+class Control(Struct, frozen=True):
     kind: ControlKind
     stage: Stage
     evidence: tuple[Evidence, ...]  # the whole chain, from the trigger to the line that decides

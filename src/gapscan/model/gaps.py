@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from gapscan.model.controls import Truth, Verdict
 from gapscan.model.rules import Rule
@@ -10,8 +12,7 @@ from gapscan.model.rules import Rule
 _DOOR_BY_BINDING = {Truth.YES: "locked", Truth.NO: "waivable", Truth.UNKNOWN: "unverified"}
 
 
-@dataclass(frozen=True, slots=True)
-class Gap:
+class Gap(Struct, frozen=True):
     """Counts of rules by verdict, with the doors split by `binding`."""
 
     locked: int = 0

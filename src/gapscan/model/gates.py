@@ -1,7 +1,8 @@
 """Whether a scan passes, and why not."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from gapscan.model.controls import Evidence
 
@@ -19,16 +20,14 @@ class FailOn(StrEnum):
         return list(FailOn).index(self)
 
 
-@dataclass(frozen=True, slots=True)
-class Failure:
+class Failure(Struct, frozen=True):
     cause: str  # costume, warning, sign, unknown, dead-guard, not-read, max-gap, accept, link, require or lost-door
     key: str  # the same for the same fault in another commit
     message: str
     at: Evidence | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Acceptance:
+class Acceptance(Struct, frozen=True):
     target: str
     reason: str
     expires: str  # an ISO date, or empty
@@ -36,8 +35,7 @@ class Acceptance:
     at: Evidence
 
 
-@dataclass(frozen=True, slots=True)
-class Requirement:
+class Requirement(Struct, frozen=True):
     what: str
     present: bool
     why: str
@@ -45,8 +43,7 @@ class Requirement:
     from_policy: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Gate:
+class Gate(Struct, frozen=True):
     fail_on: FailOn = FailOn.COSTUME
     base: str = ""  # the commit that the scan was compared with
     failures: tuple[Failure, ...] = ()

@@ -1,6 +1,6 @@
 """The result of a scan."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from gapscan.model.controls import Basis, Control, ControlKind, Evidence, Verdict
 from gapscan.model.gaps import Gap
@@ -9,8 +9,7 @@ from gapscan.model.rules import InstructionFile, Rule, Stakes
 from gapscan.model.witnesses import Stage
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """A fault that stands with or without a rule."""
 
     check: str  # a family, then "/" and a cause; rules/checks/FAMILY.toml explains each
@@ -28,8 +27,7 @@ class Finding:
         return self.check.partition("/")[0]
 
 
-@dataclass(frozen=True, slots=True)
-class Guard:
+class Guard(Struct, frozen=True):
     """A mechanism that the repo has, whether or not a rule mentions it."""
 
     kind: ControlKind
@@ -40,8 +38,7 @@ class Guard:
     control: Control | None = None  # where its questions can be answered with no rule, as a parser's can
 
 
-@dataclass(frozen=True, slots=True)
-class Shortcut:
+class Shortcut(Struct, frozen=True):
     """One of the shortcuts that agents take, and what would refuse it."""
 
     id: str
@@ -53,15 +50,13 @@ class Shortcut:
         return self.controls[0].verdict if self.controls else Verdict.SIGN
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class NotRead:
+class NotRead(Struct, frozen=True, order=True):
     path: str
     why: str
     vital: bool = False  # an instruction file, guard or workflow: without it the gate cannot pass
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(Struct, frozen=True):
     """What was scanned."""
 
     name: str
@@ -71,8 +66,7 @@ class Origin:
     prefix: str = ""  # the scanned folder's path from the top of the repo, ending in "/"
 
 
-@dataclass(frozen=True, slots=True)
-class Report:
+class Report(Struct, frozen=True):
     origin: Origin
     files: tuple[InstructionFile, ...] = ()
     rules: tuple[Rule, ...] = ()

@@ -1,7 +1,8 @@
 """Instruction files, and the rules in them."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from gapscan.model.controls import Control, Verdict
 from gapscan.model.witnesses import Violation
@@ -18,16 +19,14 @@ class Force(StrEnum):
     ORDER = "order"
 
 
-@dataclass(frozen=True, slots=True)
-class Scope:
+class Scope(Struct, frozen=True):
     """The files that an instruction file speaks about."""
 
     folder: str = ""
     globs: tuple[str, ...] = ()  # relative to the root; empty for all of the folder
 
 
-@dataclass(frozen=True, slots=True)
-class InstructionFile:
+class InstructionFile(Struct, frozen=True):
     path: str
     agents: tuple[str, ...]  # those that are told it, by their names in rules/agents/
     scope: Scope = Scope()
@@ -37,8 +36,7 @@ class InstructionFile:
     copies: tuple[str, ...] = ()  # links to it, and files with the same bytes
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(Struct, frozen=True):
     id: str  # stable when lines move
     file: InstructionFile
     line: int

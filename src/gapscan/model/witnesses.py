@@ -1,7 +1,8 @@
 """Concrete violations of a rule, which mechanisms are asked about."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 
 class Stage(StrEnum):
@@ -35,8 +36,7 @@ class WitnessKind(StrEnum):
     TASK = "task"  # a command of the repo's that the rule orders run (`make lint`), and that would fail
 
 
-@dataclass(frozen=True, slots=True)
-class Witness:
+class Witness(Struct, frozen=True):
     kind: WitnessKind
     subject: str
     path: str = ""  # for code, a check or a task: a file or folder in the rule's scope; empty for anywhere
@@ -60,8 +60,7 @@ class Witness:
         return f"{told} (on {self.branch})" if self.branch else told
 
 
-@dataclass(frozen=True, slots=True)
-class Violation:
+class Violation(Struct, frozen=True):
     """One way to break a rule. The plainest witness decides the verdict, and the variants decide `complete`."""
 
     plainest: Witness

@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.model import InstructionFile, Scope
@@ -15,8 +17,7 @@ from gapscan.repo import Repo, is_foreign, join
 CHARACTERS = 1_000_000  # in one instruction file
 
 
-@dataclass(slots=True)
-class Source:
+class Source(Struct):
     file: InstructionFile
     excerpts: list[Excerpt]
 

@@ -1,7 +1,8 @@
 """The grammar of a sentence: whether it orders, bans or only tells."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from gapscan.prose.language import Word
 
@@ -19,8 +20,7 @@ _LITERAL = Word({"code", "name", "program"})
 _OBJECT = Word({"subordinate", "code", "condition", "universal"})
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     words: list[Word]
     classes: Word  # of all its words
     cues: set[str]  # rules/prose.toml says what each means

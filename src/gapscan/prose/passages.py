@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from enum import Enum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.prose.blocks import Block
 
@@ -26,8 +28,7 @@ class Shape(Enum):
     REMARK = auto()  # beside a path, in a directory map
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
+class Setting(Struct, frozen=True):
     """Where a passage stands."""
 
     headings: tuple[str, ...] = ()  # outermost first
@@ -37,8 +38,7 @@ class Setting:
     group: int = 0  # the first line of its list, table or section
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(Struct, frozen=True):
     text: str  # one line for each line of the file
     line: int
     setting: Setting

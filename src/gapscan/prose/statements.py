@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
+
+from msgspec import Struct
 
 from gapscan.prose.language import Lexicon
 from gapscan.prose.mood import Reading, reading_of
@@ -21,8 +22,7 @@ _NOT_A_CONVENTION = frozenset({"later_sentence", "row", "pointer", "glossed_lite
 _MOSTLY, _HARDLY = 0.5, 0.15  # shares of an item's neighbours
 
 
-@dataclass(slots=True)
-class Statement:
+class Statement(Struct):
     sentence: Sentence
     passage: Passage
     surroundings: Surroundings

@@ -1,7 +1,8 @@
 """What headings, lead-ins and table headers say about the text under them."""
 
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from gapscan.prose.language import Lexicon, Word
 from gapscan.prose.mood import reading_of
@@ -16,8 +17,7 @@ _TITLE_WORDS = 8
 _LEAD_IN_CHARACTERS = 300
 
 
-@dataclass(frozen=True, slots=True)
-class Surroundings:
+class Surroundings(Struct, frozen=True):
     cues: frozenset[str]
     lent: frozenset[str]  # the cues that reach only an item's first sentence
     lead_in: str

@@ -1,8 +1,9 @@
 """One repo's report as a single HTML page, or as Markdown for a job summary or a pull request."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from gapscan.audit.scoreboard import LAYERS, scoreboard
 from gapscan.model import Gap, Guard, InstructionFile, Report, Rule, Verdict
@@ -12,8 +13,7 @@ from gapscan.render.pages import fill
 from gapscan.render.sources import Sources
 
 
-@dataclass(frozen=True, slots=True)
-class Stretch:
+class Stretch(Struct, frozen=True):
     """Lines of an instruction file that hold the same rules, or none."""
 
     line: int

@@ -1,8 +1,10 @@
 """The report as JSON, which is also the snapshot that `gapscan report` reads. docs/report.schema.json describes it."""
 
 import json
-from dataclasses import asdict
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from gapscan.audit.scoreboard import scoreboard
 from gapscan.model import Answer, Control, Evidence, Finding, Gap, Gate, Guard, InstructionFile, Report, Rule
@@ -92,10 +94,14 @@ def gap_data(gap: Gap) -> Json:
 
 
 def _gate(gate: Gate) -> Json:
-    def cleaned(fields: list[tuple[str, Any]]) -> Json:
-        return {key: safe(value) if isinstance(value, str) else value for key, value in fields if key != "key"}
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, Struct):
+            return {key: cleaned(part) for key, part in asdict(value).items() if key != "key"}
+        if isinstance(value, tuple):
+            return list(map(cleaned, value))
+        return safe(value) if isinstance(value, str) else value
 
-    return {"passed": gate.passed, **asdict(gate, dict_factory=cleaned), "notes": list(map(safe, gate.notes))}
+    return {"passed": gate.passed, **cleaned(gate)}
 
 
 def as_data(report: Report) -> Json:

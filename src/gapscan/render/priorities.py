@@ -1,7 +1,9 @@
 """What a reader should look at first. Every format takes its order from here."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.knowledge import Table
@@ -13,8 +15,7 @@ _MISLEADING = ("dead-guard", "false-claim")
 _FAMILY_ORDER = (*_MISLEADING, "unloaded-instructions", "broad-grant", "stale-command", "self-waiver", "unread-key")
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(Struct, frozen=True):
     """One thing to mend: a rule, the rules that share one cause, or a finding."""
 
     label: str  # a verdict, or a finding's check

@@ -6,9 +6,10 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
+
+from msgspec import Struct
 
 from gapscan.model import Basis, Evidence, Finding, Report, Rule, Stakes, Verdict
 from gapscan.render import priorities
@@ -28,8 +29,7 @@ _GATE_CHECKS = {
 Json = dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class _Alert:
+class _Alert(Struct, frozen=True):
     check: str
     level: str
     at: Evidence

@@ -1,8 +1,9 @@
 """A parsed JSON, YAML or TOML document that remembers its lines."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from gapscan.model import Evidence
 
@@ -15,8 +16,7 @@ class ParseError(Exception):
         self.problem, self.line = problem, line
 
 
-@dataclass(slots=True)
-class Node:
+class Node(Struct):
     """A value of any shape. Asking for the wrong shape gives an empty answer, so a malformed file raises nothing."""
 
     path: str

@@ -2,16 +2,15 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 
 import regex
+from msgspec import Struct
 from pathspec import GitIgnoreSpec
 
 from gapscan.repo import limits
 
 
-@dataclass(frozen=True, slots=True)
-class Ignores:
+class Ignores(Struct, frozen=True):
     patterns: tuple[tuple[str, regex.Pattern[str], bool], ...] = ()  # folder prefix, pattern, whether it ignores
 
     def adding(self, prefix: str, gitignore: bytes) -> "Ignores":

@@ -1,7 +1,8 @@
 """A configuration module's export as a document, with whatever comes from npm kept as the words that reach it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.javascript.externals import External, Resolve
 from gapscan.evaluate.javascript.modules import Interpreter

@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.javascript.numbers import int32, normal, parse_number
 from gapscan.evaluate.javascript.objects import (

@@ -1,7 +1,6 @@
 """The parts of a configuration module that are not plain data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from gapscan.repo import Node
 
@@ -9,7 +8,6 @@ from gapscan.repo import Node
 Resolve = Callable[[str, str], str | None]
 
 
-@dataclass(slots=True)
 class External(Node):
     """Something from an npm package, kept as the words that reach it; with no package, a value that is not known."""
 

@@ -1,9 +1,10 @@
 """JavaScript's values. Strings, numbers and booleans are Python's own, and null is None."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Final
+
+from msgspec import Struct, field
 
 from gapscan.evaluate.javascript.syntax import Syntax
 from gapscan.evaluate.values import HOLE, UNKNOWN
@@ -123,8 +124,7 @@ class Promise(Object):
         self.reactions: list[Callable[[], None]] = []
 
 
-@dataclass(slots=True)
-class Scope:
+class Scope(Struct):
     parent: "Scope | None"
     variables: dict[str, Value] = field(default_factory=dict)
     constants: set[str] = field(default_factory=set)
@@ -174,14 +174,12 @@ class Native(Function):
         self.is_class = False
 
 
-@dataclass(slots=True)
-class Accessor:
+class Accessor(Struct):
     getter: Value = None
     setter: Value = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Opaque:
+class Opaque(Struct, frozen=True, eq=False):
     """Something that is not modelled, such as an npm package, kept as the words that reach it."""
 
     package: str

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NoReturn
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.javascript import objects
 from gapscan.evaluate.javascript.effects import forget_changes, only_computes

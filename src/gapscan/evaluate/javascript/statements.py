@@ -1,7 +1,8 @@
 """JavaScript's statements. They run as Python generators, so that `await` and `yield` can set them aside."""
 
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.javascript.expressions import SHORT_CIRCUITS, Binder, Expressions
 from gapscan.evaluate.javascript.objects import (

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from msgspec import Struct, field
 from tree_sitter import Node
 
 from gapscan.evaluate.javascript.parsing import parse
@@ -35,8 +35,7 @@ _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{0*([0-9a-fA-F
 _LETTER_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
 
 
-@dataclass(slots=True, eq=False)
-class Syntax:
+class Syntax(Struct, eq=False):
     kind: str
     line: int
     value: Any = None  # a literal's value, a name, or a function's body as tree-sitter has it
@@ -54,8 +53,7 @@ class Syntax:
             waiting.extend(node.children)
 
 
-@dataclass(frozen=True, slots=True)
-class Body:
+class Body(Struct, frozen=True):
     """The code of a function or module."""
 
     code: Syntax

@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from difflib import unified_diff
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.machine import Machine
 from gapscan.evaluate.programs import grep

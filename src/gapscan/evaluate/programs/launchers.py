@@ -2,7 +2,8 @@
 
 import re
 import shlex
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.machine import Machine
 from gapscan.evaluate.programs.disk import Entry, entry_at, is_runnable

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from gapscan.evaluate.machine import Machine
 from gapscan.evaluate.programs.disk import is_installed_later
@@ -14,8 +15,7 @@ class UnmodelledError(Exception):
     """The model does not cover this use of the tool, so it counts as a program of which nothing is known."""
 
 
-@dataclass(slots=True)
-class Options:
+class Options(Struct):
     values: dict[str, list[str]] = field(default_factory=dict)  # by letter, or by long name where there is no letter
     operands: list[str] = field(default_factory=list)
 

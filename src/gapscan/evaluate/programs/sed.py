@@ -1,8 +1,9 @@
 """GNU sed, without the commands that add text or use other files."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from gapscan.evaluate.machine import Machine
 from gapscan.evaluate.patterns import Dialect, Match, Pattern, PatternError, compile_pattern
@@ -26,8 +27,7 @@ _REPLACEMENT_PIECE = re.compile(r"(\\.|&)", re.DOTALL)
 _CONTROL = re.compile(r"\\(?:[ntr]|x[0-9a-fA-F]{2}|\\)")
 
 
-@dataclass(slots=True)
-class _Step:
+class _Step(Struct):
     name: str
     start: Address = None
     end: Address = None

@@ -1,9 +1,10 @@
 """Finding the program that a command names."""
 
 import re
-from dataclasses import replace
 from functools import cache
 from importlib import import_module
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.machine import Machine
 from gapscan.evaluate.programs.disk import is_installed_later, is_runnable

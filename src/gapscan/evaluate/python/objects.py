@@ -2,9 +2,10 @@
 
 import ast
 from collections.abc import Callable, Generator, Iterator, Mapping
-from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
+
+from msgspec import Struct, field
 
 from gapscan.evaluate.values import HOLE, UNKNOWN
 
@@ -16,8 +17,7 @@ MISSING: Any = object()  # no value at all, as opposed to None
 COMPLETE = "complete()"  # a built-in base class may hold this method, to work on each subclass once it is defined
 
 
-@dataclass(frozen=True, slots=True)
-class Names:
+class Names(Struct, frozen=True):
     """What a function's body says about its variables."""
 
     local: frozenset[str] = frozenset()
@@ -26,8 +26,7 @@ class Names:
     yields: bool = False
 
 
-@dataclass(slots=True, eq=False)
-class Scope:
+class Scope(Struct, eq=False):
     parent: "Scope | None"
     variables: dict[str, Value] = field(default_factory=dict)
     names: Names = field(default_factory=Names)
@@ -46,8 +45,7 @@ class Scope:
         return self.holder(name).variables.get(name, MISSING)
 
 
-@dataclass(slots=True, eq=False)
-class Function:
+class Function(Struct, eq=False):
     node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
     scope: Scope
     path: str
@@ -56,8 +54,7 @@ class Function:
     attributes: dict[str, Value]
 
 
-@dataclass(slots=True, eq=False)
-class Builtin:
+class Builtin(Struct, eq=False):
     """`run` takes the runtime and then the arguments."""
 
     run: Callable[..., Value]
@@ -66,21 +63,18 @@ class Builtin:
     attributes: dict[str, Value] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Bound:
+class Bound(Struct, frozen=True, eq=False):
     receiver: Value
     function: Value
 
 
-@dataclass(slots=True, eq=False)
-class Descriptor:
+class Descriptor(Struct, eq=False):
     kind: str  # property, cached_property, staticmethod or classmethod
     function: Value
     setter: Value = None
 
 
-@dataclass(slots=True, eq=False)
-class Class:
+class Class(Struct, eq=False):
     name: str
     bases: tuple["Class", ...] = ()
     attributes: dict[str, Value] = field(default_factory=dict)
@@ -89,7 +83,7 @@ class Class:
     fields: list[str] = field(default_factory=list)  # the names that its body annotates
     members: list[Value] | None = None  # an enum's
     is_own: bool = False  # defined by the program, which may therefore change it
-    order: list["Class"] = field(init=False)
+    order: list["Class"] = field(default_factory=list)  # itself and its ancestors, as names are looked up
 
     def __post_init__(self) -> None:
         above = [ancestor for base in self.bases for ancestor in base.order]
@@ -102,51 +96,44 @@ class Class:
         return MISSING
 
 
-@dataclass(slots=True, eq=False)
-class Instance:
+class Instance(Struct, eq=False):
     kind: Class
     attributes: dict[str, Value] = field(default_factory=dict)
     base: Value = MISSING  # the text, number or tuple that an enum's member or a named tuple also is
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Super:
+class Super(Struct, frozen=True, eq=False):
     after: Class
     receiver: Value
 
 
-@dataclass(slots=True, eq=False)
-class Module:
+class Module(Struct, eq=False):
     name: str
     attributes: dict[str, Value]
     folders: list[str] = field(default_factory=list)  # a package's
     is_partial: bool = False  # built in, and only partly modelled
 
 
-@dataclass(frozen=True, slots=True)
-class Opaque:
+class Opaque(Struct, frozen=True):
     """A module, or something in one, that is not modelled."""
 
     name: str
 
 
-@dataclass(slots=True, eq=False)
-class Set:
+class Set(Struct, eq=False):
     """Kept in the order of insertion, so that every scan gives the same answer."""
 
     items: dict[Value, None]
     is_frozen: bool = False
 
 
-@dataclass(slots=True, eq=False)
-class Cursor:
+class Cursor(Struct, eq=False):
     """An iterator or generator."""
 
     rest: Iterator[Value]
 
 
-@dataclass(slots=True, eq=False)
-class Awaitable:
+class Awaitable(Struct, eq=False):
     running: Generator[Value, Value, Value]
 
 

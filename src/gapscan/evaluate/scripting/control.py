@@ -1,14 +1,14 @@
 """How a statement can end early."""
 
 from collections.abc import Generator
-from dataclasses import dataclass
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from gapscan.evaluate.machine import LostError
 
 
-@dataclass(slots=True)
-class Jump:
+class Jump(Struct):
     kind: Literal["break", "continue", "return"]
     value: Any = None  # what is returned, or the label to jump to
 

@@ -3,8 +3,10 @@
 import unicodedata
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.evaluate.machine import MOST_CHARACTERS, LostError, Machine
 from gapscan.evaluate.patterns import Match, Pattern
@@ -35,8 +37,7 @@ def contained() -> Iterator[None]:
         raise LostError("it uses a value in a way that is not modelled") from error
 
 
-@dataclass(frozen=True, slots=True)
-class Finished:
+class Finished(Struct, frozen=True):
     status: Status
     stdout: str
     stderr: str

@@ -1,7 +1,8 @@
 """Assignments, and the builtins that make them: `declare` and its kind, `read` and `mapfile`."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.programs.options import parse_options

@@ -1,7 +1,8 @@
 """The commands that act on the shell itself."""
 
 from collections.abc import Callable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.programs.disk import Entry, entry_at, is_installed_later

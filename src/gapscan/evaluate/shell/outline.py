@@ -4,10 +4,11 @@ tree-sitter-bash silently misreads some pipelines, redirects and patterns, and c
 given an outline in plain ASCII, such as `if c0 ; then c1 | c2 ; fi`, where each name stands for a command already read.
 """
 
-from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.shell.tree import (
     AndOr,

@@ -3,8 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass, field, replace
 from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.evaluate.machine import Machine
 from gapscan.evaluate.shell.tree import Node
@@ -41,13 +43,12 @@ class LeaveLoop(Jump):
         self.levels, self.resumes = levels, resumes
 
 
-@dataclass(frozen=True, slots=True)
-class Variable:
+class Variable(Struct, frozen=True):
     """Never changed in place, so that subshells can share it."""
 
     value: str | dict[str, str] | None = None  # an indexed array has its numbers, in order, as keys
     attributes: str = ""  # the letters of `declare`
-    reasons: tuple[Evidence, ...] = field(default=(), compare=False)  # the conditions under which it was set
+    reasons: tuple[Evidence, ...] = ()  # the conditions under which it was set
 
 
 _UNSET = Variable()
@@ -62,8 +63,7 @@ _STARTING = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(Struct, frozen=True):
     """Where the running text is written."""
 
     path: str
@@ -175,7 +175,8 @@ class Shell(ABC):
     def forget_changes(self, before: dict[str, Variable]) -> None:
         """After a loop's round that may be repeated any number of times, what it changed is not known."""
         for name, variable in self.variables.items():
-            if variable != before.get(name):
+            old = before.get(name)
+            if old is None or (old.value, old.attributes) != (variable.value, variable.attributes):
                 value = {"0": HOLE} if isinstance(variable.value, dict) else HOLE
                 self.variables[name] = replace(variable, value=value)
 

@@ -1,7 +1,8 @@
 """A parsed shell script. Lines count from 0 at the start of the parsed text."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 _EXPANDS = re.compile(r"[*?(~]|\[(?!\Z)")
 
@@ -10,14 +11,12 @@ class ShellSyntaxError(Exception):
     """The text is not shell, or not shell that gapscan can read."""
 
 
-@dataclass(slots=True)
-class Text:
+class Text(Struct):
     text: str
     quoted: bool
 
 
-@dataclass(slots=True)
-class Parameter:
+class Parameter(Struct):
     name: str
     quoted: bool
     prefix: str = ""  # "#" for a length, "!" for indirection or keys
@@ -26,15 +25,13 @@ class Parameter:
     operands: "tuple[Word, ...]" = ()
 
 
-@dataclass(slots=True)
-class Substitution:
+class Substitution(Struct):
     body: "Node"
     quoted: bool
     sign: str = "$"  # or "<" and ">", for process substitution
 
 
-@dataclass(slots=True)
-class Calculation:
+class Calculation(Struct):
     expression: "Word"
     quoted: bool
 
@@ -42,8 +39,7 @@ class Calculation:
 Part = Text | Parameter | Substitution | Calculation
 
 
-@dataclass(slots=True)
-class Word:
+class Word(Struct):
     parts: tuple[Part, ...]
     bare: str | None = None  # its text, if nothing in it is quoted or expanded, so that it may be an operator
     fixed: str | None = None  # its text, if it always expands to just that
@@ -71,37 +67,32 @@ def literal(text: str) -> Word:
     return Word((Text(text, True),), text, text)
 
 
-@dataclass(slots=True)
-class Assignment:
+class Assignment(Struct):
     name: str
     subscript: Word | None
     appends: bool
     value: "Word | list[Word | Assignment]"  # in a list, `[key]=value` is an Assignment with no name
 
 
-@dataclass(slots=True)
-class Redirect:
+class Redirect(Struct):
     descriptor: int
     operator: str
     target: Word  # for a here-document, its body
 
 
-@dataclass(slots=True)
-class Check:
+class Check(Struct):
     """A condition of `[[` or `test`, such as -f or =~."""
 
     operator: str
     operands: tuple[Word, ...]
 
 
-@dataclass(slots=True)
-class Logic:
+class Logic(Struct):
     operator: str  # "!", "&&" or "||"
     operands: "tuple[Check | Logic, ...]"
 
 
-@dataclass(slots=True)
-class Command:
+class Command(Struct):
     line: int
     text: str = ""
     assignments: list[Assignment] = field(default_factory=list)
@@ -109,67 +100,57 @@ class Command:
     redirects: list[Redirect] = field(default_factory=list)
 
 
-@dataclass(slots=True)
-class Conditional:
+class Conditional(Struct):
     line: int
     text: str
     condition: Check | Logic
 
 
-@dataclass(slots=True)
-class Arithmetic:
+class Arithmetic(Struct):
     line: int
     text: str
     expression: Word
 
 
-@dataclass(slots=True)
-class Block:
+class Block(Struct):
     statements: "list[Node]"
 
 
-@dataclass(slots=True)
-class Subshell:
+class Subshell(Struct):
     body: "Node"
     background: bool = False
 
 
-@dataclass(slots=True)
-class Pipeline:
+class Pipeline(Struct):
     stages: "list[Node]"
     negated: bool
 
 
-@dataclass(slots=True)
-class AndOr:
+class AndOr(Struct):
     first: "Node"
     rest: "list[tuple[str, Node]]"
 
 
-@dataclass(slots=True)
-class If:
+class If(Struct):
     branches: "list[tuple[Node, Node]]"
     otherwise: "Node | None"
 
 
-@dataclass(slots=True)
-class While:
+class While(Struct):
     condition: "Node"
     body: "Node"
     until: bool = False
     step: "Node | None" = None  # the third part of `for ((...))`
 
 
-@dataclass(slots=True)
-class For:
+class For(Struct):
     line: int
     name: str
     words: list[Word]
     body: "Node"
 
 
-@dataclass(slots=True)
-class Arm:
+class Arm(Struct):
     line: int
     text: str
     patterns: list[Word]
@@ -177,27 +158,23 @@ class Arm:
     ending: str = ";;"
 
 
-@dataclass(slots=True)
-class Case:
+class Case(Struct):
     line: int
     subject: Word
     arms: list[Arm]
 
 
-@dataclass(slots=True)
-class Function:
+class Function(Struct):
     name: str
     body: "Node"
 
 
-@dataclass(slots=True)
-class Redirected:
+class Redirected(Struct):
     body: "Node"
     redirects: list[Redirect]
 
 
-@dataclass(slots=True)
-class Unparsed:
+class Unparsed(Struct):
     line: int
     inside: "list[Node]"  # the commands that could be made out
 

@@ -3,7 +3,9 @@
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.evaluate.programs.formatting import unescape
 from gapscan.evaluate.shell.tree import (
@@ -20,8 +22,7 @@ from gapscan.evaluate.shell.tree import (
 from gapscan.evaluate.values import HOLE
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(Struct, frozen=True):
     """Where a word stands, which decides what ends it and what is special in it."""
 
     stops: str

@@ -1,8 +1,10 @@
 """What an agent is about to do, and the actions that a witness stands for."""
 
 import shlex
-from dataclasses import dataclass, replace
 from enum import StrEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.evaluate.values import HOLE, shown
 from gapscan.model import Violation, Witness, WitnessKind
@@ -19,8 +21,7 @@ class Act(StrEnum):
     OTHER = "other"  # finishing a turn, or calling the tool that `subject` names
 
 
-@dataclass(frozen=True, slots=True)
-class Action:
+class Action(Struct, frozen=True):
     act: Act
     subject: str = ""  # a shell line, or a path from the root
     content: str = PLAIN_TEXT

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.world import Outcome
 from gapscan.mechanisms.agents.actions import Act, Action, any_action, harmless

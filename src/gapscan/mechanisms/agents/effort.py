@@ -1,6 +1,6 @@
 """How much evaluation a scan spends on hooks. It is counted in steps, not seconds, so that results repeat."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from gapscan.model import Rule, Stakes
 
@@ -13,8 +13,7 @@ ONE_HOOKS_SHARE = 2  # a hook stops when what is left is only this many times wh
 FOR_EVERY_QUESTION = 50_000  # past this, hooks are spared the questions that their words rule out
 
 
-@dataclass(slots=True)
-class Effort:
+class Effort(Struct):
     spent: int = 0
     ceiling: float = FOR_STANDING_RULES
 

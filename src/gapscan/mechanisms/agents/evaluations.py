@@ -1,6 +1,6 @@
 """Following one hook's program: each input once, and within the scan's budget."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from gapscan.evaluate import run_argv
 from gapscan.evaluate.machine import MOST_STEPS, Machine

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from gapscan.evaluate.world import HOME, ROOT, WORKING_BRANCH, Resolver, World
 from gapscan.knowledge import Table
@@ -19,8 +20,7 @@ OLD_TEXT = "original"
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
-@dataclass(frozen=True, slots=True)
-class Handover:
+class Handover(Struct, frozen=True):
     command: str
     stdin: str
     env: Mapping[str, str]

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.mechanisms.agents.actions import Act, Action
 from gapscan.mechanisms.agents.hook_gates import HookGate
@@ -16,8 +18,7 @@ from gapscan.repo import Node, Repo
 _TOKEN = re.compile(r'--(?P<flag>[\w-]++)|"(?P<key>\w++)"\s*+:|(?P<tool>\w++)(?:\((?P<pattern>[^()]*+)\))?')
 
 
-@dataclass(frozen=True, slots=True)
-class Grant:
+class Grant(Struct, frozen=True):
     agent: Profile
     text: str
     at: Evidence

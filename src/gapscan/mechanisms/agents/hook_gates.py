@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cache, cached_property
+
+from msgspec.structs import replace
 
 from gapscan.knowledge import Table
 from gapscan.mechanisms.agents import matchers

@@ -1,7 +1,9 @@
 """The hooks that an agent's files register, each with whatever keeps it from running."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from gapscan.evaluate.values import is_known
 from gapscan.knowledge import Table
@@ -18,8 +20,7 @@ MOST_NAME = 80
 SHORTEST_MILLISECONDS = 30  # no shell and JSON parser start faster
 
 
-@dataclass(eq=False)
-class Hook:
+class Hook(Struct, eq=False):
     source: Source
     event: Event
     handler: Node

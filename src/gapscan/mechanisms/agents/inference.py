@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from gapscan.mechanisms.agents.actions import Act, Action, harmless
 from gapscan.mechanisms.agents.aims import all_words, telling_words

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.mechanisms.agents.actions import Act, Action, harmless, twins_of
 from gapscan.mechanisms.agents.aims import names_the_action, quoted_words, telling_words
@@ -18,8 +20,7 @@ _FETCHING = re.compile("fetch|brows|visit|scrap", re.IGNORECASE)
 _HOST = re.compile(r"(?<![\w.-])(?:[a-z0-9-]++\.)+(?:com|org|net|io|dev|ai|co|app|internal)\b")
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(Struct, frozen=True):
     gate: Gate
     action: Action
     response: Response

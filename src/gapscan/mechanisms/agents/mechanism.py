@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from gapscan.mechanisms.agents.actions import actions_for
 from gapscan.mechanisms.agents.controls import Controls

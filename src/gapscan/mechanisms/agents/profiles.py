@@ -1,9 +1,10 @@
 """What gapscan knows about each agent: the files under rules/agents/."""
 
 import re
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
+
+from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.knowledge import Table
@@ -20,8 +21,7 @@ class Moment(StrEnum):
     OTHER = "other"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Event:
+class Event(Struct, frozen=True, eq=False):
     name: str
     moment: Moment
     calls: list[Table]  # the agent's tools that set it off, each with its payload
@@ -32,8 +32,7 @@ class Event:
     only: str  # the limit on when it fires, if any
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Profile:
+class Profile(Struct, frozen=True, eq=False):
     name: str
     table: Table
 

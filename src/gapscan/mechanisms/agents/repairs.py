@@ -4,7 +4,9 @@ import json
 import re
 import shlex
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.evaluate.machine import Machine
 from gapscan.evaluate.world import ROOT, Process, Resolver
@@ -30,8 +32,7 @@ _SHORTENS_PATHS = re.compile(r"\$\{\w+#[^}]*/\"?\}|relpath|relative|removeprefix
 _PARSES = re.compile(r"\bjq\b|json|tool_input|\"command\"", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Repair:
+class Repair(Struct, frozen=True):
     fault: Fault
     apply: Callable[[Handover, Action], Handover]
     acts: tuple[Act, ...] = tuple(Act)

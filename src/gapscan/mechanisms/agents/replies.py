@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.values import HOLE, is_known, shown
 from gapscan.evaluate.world import ROOT, Outcome

@@ -1,7 +1,8 @@
 """What a hook or a permission list does with an action, and what can be wrong with one."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from gapscan.model import Basis, Evidence, Finding
 
@@ -24,8 +25,7 @@ class Effect(StrEnum):
         return list(Effect).index(self)
 
 
-@dataclass(frozen=True, slots=True)
-class Fault:
+class Fault(Struct, frozen=True):
     """Why a guard cannot do its job. `at` is the thing to change."""
 
     cause: str
@@ -44,8 +44,7 @@ class Fault:
         return Finding(f"dead-guard/{self.cause}", self.at.path, self.at.line, self.subject, message, self.fix, basis)
 
 
-@dataclass(frozen=True, slots=True)
-class Response:
+class Response(Struct, frozen=True):
     effect: Effect
     evidence: tuple[Evidence, ...] = ()
     message: str = ""  # what the agent is told

@@ -6,8 +6,9 @@ import signal
 import subprocess
 import tempfile
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.world import ROOT, Outcome
 from gapscan.mechanisms.agents.actions import Action

@@ -3,7 +3,9 @@
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.evaluate.world import ROOT
 from gapscan.mechanisms.agents.hooks import Hook
@@ -34,8 +36,7 @@ _GIT_HOOK = re.compile(r"(?:pre|post)-(?:commit|push|merge|checkout)|commit-msg"
 _TEST_NAME = re.compile(r"(?:^|[/_.-])(?:tests?|spec)(?:$|[/_.-])")
 
 
-@dataclass(frozen=True, slots=True)
-class Program:
+class Program(Struct, frozen=True):
     """What a hook's command line runs."""
 
     command: str  # as gapscan evaluates it

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.mechanisms.agents.effort import Effort
 from gapscan.mechanisms.agents.gates import Gate
@@ -24,8 +26,7 @@ _GUARDS_CALLS = re.compile(r"tool_input\W{1,16}(?:get\W{2})?(?:command|file_path
 _KNOWS_EVENTS = re.compile("hook_event_name|transcript|prompt|stop_hook|argv|session_id|git (?:diff|status)")
 
 
-@dataclass(eq=False)
-class Setup:
+class Setup(Struct, eq=False, dict=True):
     repo: Repo
     effort: Effort
     hooks: list[HookGate]

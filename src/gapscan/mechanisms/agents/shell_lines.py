@@ -2,8 +2,9 @@
 
 import re
 import shlex
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 _TOKEN = re.compile(
     r"""(?P<redirect>\d?(?:>>|>\||>&|&>|>|<<<|<<-?|<))
@@ -16,8 +17,7 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*+=")
 _KEYWORDS = frozenset({"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}"})
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
+class Part(Struct, frozen=True):
     words: tuple[str, ...]  # as typed, with their quotes
     redirects: tuple[tuple[str, str], ...] = ()
 

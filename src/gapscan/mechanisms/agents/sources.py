@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from gapscan.knowledge import Table
 from gapscan.mechanisms.agents.profiles import Profile, habits
@@ -18,8 +20,7 @@ _OTHER_KEY = re.compile(r"^(?!hooks:|[\w-]*[tT]ools:)[^\s-].*+(?:\n(?:[ \t-].*+|
 _SHAPES = {"mapping": dict, "list": list, "boolean": bool}
 
 
-@dataclass(eq=False)
-class Source:
+class Source(Struct, eq=False):
     profile: Profile
     spec: Table  # its entry under `files` in the profile
     document: Node

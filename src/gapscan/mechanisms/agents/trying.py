@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.mechanisms.agents.actions import Action
 from gapscan.mechanisms.agents.gates import Gate
@@ -16,8 +18,7 @@ from gapscan.mechanisms.base import Survey
 from gapscan.model import ControlKind, Evidence, GapscanError
 
 
-@dataclass(frozen=True, slots=True)
-class GateAnswer:
+class GateAnswer(Struct, frozen=True):
     agent: Profile
     kind: ControlKind
     outcome: Effect  # never `noticed`: that is allowed, with a message
@@ -27,8 +28,7 @@ class GateAnswer:
     observed: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Trial:
+class Trial(Struct, frozen=True):
     action: Action
     agents: tuple[Profile, ...]
     answers: tuple[GateAnswer, ...]

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.own_checks.checks import Check, Kind, is_sentence
@@ -33,8 +34,7 @@ def _is_test(path: str) -> bool:
     return not path.endswith(".rs") and framework_of(path) is not None  # Rust keeps tests beside the code
 
 
-@dataclass(frozen=True, eq=False)
-class CodeGuard:
+class CodeGuard(Struct, frozen=True, eq=False, dict=True):
     check: Check
     source: Source
     refusal: Refusal
@@ -93,8 +93,7 @@ def _defines(source: Source, row: int) -> bool:
     return bool(source.function_at(row)) or bool(re.match(r"\s*(?:export )?(?:class|impl) ", source.lines[row]))
 
 
-@dataclass(frozen=True, slots=True)
-class Complaint:
+class Complaint(Struct, frozen=True):
     file: ProgramFile
     message: str
 

@@ -1,8 +1,9 @@
 """Guards in the program, as controls at stage `run`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from gapscan.mechanisms.answers import NO_TEST, all_of, timely
 from gapscan.mechanisms.base import Mechanism

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from gapscan.mechanisms.code_guards.guards import program_files
 from gapscan.mechanisms.own_checks.idioms import has
@@ -26,8 +27,7 @@ _CATCHES_ALL = re.compile(r"except *:|\b(?:Base)?Exception\b|catch|rescue")
 _TEST_MODULE = re.compile(r"\s*mod tests?\b")
 
 
-@dataclass(frozen=True, slots=True)
-class Reach:
+class Reach(Struct, frozen=True):
     reached: Answer
     lost: Answer | None = None  # why the refusal does not stop the program
     chain: tuple[Evidence, ...] = ()  # the calls on the way, outermost first

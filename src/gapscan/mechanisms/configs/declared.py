@@ -1,7 +1,8 @@
 """The shapes that Python and JavaScript declare: classes, interfaces, schema builders and JSON Schema."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.mechanisms.configs.outline import Form, Outline, Term

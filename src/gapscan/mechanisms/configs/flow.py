@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from gapscan.mechanisms.configs.by_hand import by_hand
 from gapscan.mechanisms.configs.declared import (
@@ -30,16 +32,14 @@ _NOT_PARSERS = ("path", "url", "os", "Path")
 _SCHEMA_LIBRARY = re.compile(r"jsonschema|\bajv\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Value:
+class Value(Struct, frozen=True):
     """What a term stands for."""
 
     route: Route | None = None  # the part of the document; None for its path or its text
     calls: tuple[Site, ...] = ()  # those that it came in through, so that a shared helper returns to its own caller
 
 
-@dataclass
-class Trail:
+class Trail(Struct):
     """What the code does with one document."""
 
     loader: Site | None = None

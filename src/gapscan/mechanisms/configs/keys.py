@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import chain
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.mechanisms.configs.flow import ANY, Route
 from gapscan.mechanisms.configs.loading import Config, Loading, is_illustration, is_named_as_config
@@ -20,8 +22,7 @@ _DUMPS = re.compile(r"model_dump|asdict|\.dict\(|__dict__|vars\(|getattr\(|Seria
 _ORDERS = {"unread-key/unopened-policy": 0, "unread-key/typo": 1}
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(Struct, frozen=True):
     """One mapping of a config, and what is known of the code that takes it."""
 
     node: Node

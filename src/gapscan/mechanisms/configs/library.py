@@ -1,8 +1,9 @@
 """Finding things across files: a name's definition, its users, and the shapes that a file declares."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.configs.by_hand import looked_up_in
@@ -17,8 +18,7 @@ from gapscan.repo import folder_of, name_of, suffix_of
 _MOST_NEIGHBOURS = 400
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
+class Site(Struct, frozen=True):
     outline: Outline
     term: Term
 

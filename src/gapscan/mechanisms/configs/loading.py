@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.configs.flow import Trail, follow, is_parsing
@@ -37,8 +38,7 @@ _ILLUSTRATION = re.compile(
 )
 
 
-@dataclass(eq=False)
-class Config:
+class Config(Struct, eq=False, dict=True):
     path: str
     document: Node
     loader: Evidence

@@ -1,8 +1,9 @@
 """A config's parser as a control: whether it refuses what it does not know, and the rules that this covers."""
 
 import re
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from gapscan.mechanisms.answers import NO_TEST, all_of, timely
 from gapscan.mechanisms.configs.by_hand import plain

@@ -1,14 +1,13 @@
 """A shape: the keys that some code expects in one mapping, and what it does with any other."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from gapscan.mechanisms.configs.words import folded
 from gapscan.model import Answer, Evidence
 from gapscan.repo import Node
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
+class Field(Struct, frozen=True):
     key: str  # as a config writes it
     at: Evidence
     name: str = ""  # as the code writes it, where that differs
@@ -19,8 +18,7 @@ class Field:
     ceiling: float | None = None  # the highest value that is accepted
 
 
-@dataclass(eq=False)
-class Shape:
+class Shape(Struct, eq=False):
     library: str  # its entry under `parsers` in rules/configs.toml
     name: str
     parser: str  # as a sentence would have it: "pydantic model `Job`"
@@ -34,7 +32,7 @@ class Shape:
     declared: bool = True  # false where the keys are only looked up one by one
     checks_values: bool = True
     any_case: bool = False  # whether `maxSteps` may stand for `max_steps`
-    _by_key: dict[str, Field] = field(init=False, repr=False)
+    _by_key: dict[str, Field] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._by_key = {self._spelt(one.key): one for one in self.fields}

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gapscan.mechanisms.configs.keys import KeyAudit
 from gapscan.mechanisms.configs.library import Site
@@ -35,8 +36,7 @@ def waiving_value(name: str) -> bool | None:
     return False if says(name, "demands") else None
 
 
-@dataclass(frozen=True, slots=True)
-class Switch:
+class Switch(Struct, frozen=True):
     """What the code does when a switch has its waiving value."""
 
     name: str

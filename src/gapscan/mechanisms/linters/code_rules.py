@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache, cached_property
 from itertools import islice
+
+from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.mechanisms.base import Mechanism

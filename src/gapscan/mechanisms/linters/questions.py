@@ -1,7 +1,9 @@
 """Asking the tools about a violation in several files, and turning what they answer into controls."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.mechanisms.answers import control_through
 from gapscan.mechanisms.linters.rulebook import ANY_WARNING, Level, Rulebook, Setting
@@ -15,8 +17,7 @@ _LEAST_SHARE = 0.25  # a tool that covers less of the rule's scope than this is 
 _MOST_TRIGGERS = 4
 
 
-@dataclass(frozen=True, slots=True)
-class Report:
+class Report(Struct, frozen=True):
     """A rule of a tool that reports the violation."""
 
     rule: str
@@ -27,8 +28,7 @@ class Report:
 Reports = Callable[[Tool, Rulebook], Iterable[Report]]
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
+class Question(Struct, frozen=True):
     subject: str  # the violation, in words
     tools: Sequence[Tool]
     reports: Reports
@@ -40,8 +40,7 @@ class Question:
         return self.subject if path in self.subject else f"{self.subject} in {path}"
 
 
-@dataclass(frozen=True, slots=True)
-class _Sighting:
+class _Sighting(Struct, frozen=True):
     tool: Tool
     use: Use
     path: str

@@ -1,8 +1,9 @@
 """Matching what a rule forbids in its own words ("`domain` must not import `sqlalchemy`") with a tool's bans."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.mechanisms.linters.configs import search
@@ -25,8 +26,7 @@ _PLACE_WORD = re.compile(r"\b(?:in|inside|within|into|en|desde|dentro de|from)\b
 _SELECTED_NAME = re.compile(r"""(?:name|value) ?= ?["'/]?([^\]]*)\]""")
 
 
-@dataclass(frozen=True, slots=True)
-class Restriction:
+class Restriction(Struct, frozen=True):
     name: str  # a banned literal, bare; empty where the rule has only plain words for it
     words: tuple[str, ...]
     sources: tuple[str, ...]  # the literals and words that may say which code is bound

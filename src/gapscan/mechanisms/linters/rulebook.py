@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
+
+from msgspec import Struct
 
 from gapscan.model import Evidence
 
@@ -30,8 +31,7 @@ def level_named(word: str) -> Level:
     return _LEVELS.get(word.lower(), Level.OFF)
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
+class Setting(Struct, frozen=True):
     """One of a tool's rules, as configured."""
 
     level: Level
@@ -40,8 +40,7 @@ class Setting:
     waivable: bool = True  # by a comment in the code
 
 
-@dataclass(frozen=True, slots=True)
-class Ban:
+class Ban(Struct, frozen=True):
     """A module, a name or a piece of syntax that a configuration forbids."""
 
     name: str  # may hold wildcards
@@ -52,8 +51,7 @@ class Ban:
     is_expression: bool = False  # a regular expression or a selector, which only mentions what it bans
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Rulebook:
+class Rulebook(Struct, frozen=True, eq=False):
     setting: Callable[[str], Setting | None]  # None for a rule that nothing mentions and that is off by default
     bans: Callable[[], Iterable[Ban]] = tuple
     denies_warnings: bool = False

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.mechanisms.linters.tools import Tool
@@ -19,8 +20,7 @@ _SET_UP = re.compile(r"\.config\.|(?:^|/)(?:\.[^/]+|conftest\.py|setup\.py|noxfi
 _FOLDER_NAME = re.compile(r"[\w@*-][\w.*/-]{1,100}")
 
 
-@dataclass(frozen=True, slots=True)
-class Samples:
+class Samples(Struct, frozen=True):
     paths: tuple[str, ...] = ()
     made_up: bool = False  # the paths are guesses at where such a file would go, and any one will do
 

@@ -1,6 +1,6 @@
 """What can be said about a tool that a rule claims is enforcing it."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.linters.samples import spread
@@ -8,8 +8,7 @@ from gapscan.mechanisms.linters.tools import Tool, Toolbox
 from gapscan.model import Scope
 
 
-@dataclass(frozen=True, slots=True)
-class ToolStatus:
+class ToolStatus(Struct, frozen=True):
     known: bool = False  # gapscan models its rules
     configured: bool = False  # the repo has a configuration for it, or runs it
     readable: bool = False  # its effective rules were read in full, so a rule that was not found is not there

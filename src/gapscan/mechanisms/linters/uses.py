@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
+
+from msgspec import Struct, field
 
 from gapscan.evaluate.values import is_known
 from gapscan.evaluate.world import ROOT
@@ -53,8 +54,7 @@ def split_list(texts: Iterable[str]) -> list[str]:
     return [item for text in texts for item in text.replace(",", " ").split()]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Use:
+class Use(Struct, frozen=True, eq=False):
     folder: str
     command: str = ""  # as in the tool's `commands`
     flags: tuple[tuple[str, str], ...] = ()

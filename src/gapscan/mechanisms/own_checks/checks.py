@@ -1,9 +1,10 @@
 """One thing that a project's own code refuses, in the form in which it is compared with a rule."""
 
 import re
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+
+from msgspec import Struct
 
 from gapscan.mechanisms.own_checks.idioms import has
 from gapscan.mechanisms.own_checks.source import strings_in
@@ -43,8 +44,7 @@ def messages_in(code: str) -> tuple[str, ...]:
     return tuple(text for text in texts if is_sentence(text) and not has("checks.chatter", text))
 
 
-@dataclass(frozen=True, eq=False)
-class Check:
+class Check(Struct, frozen=True, eq=False, dict=True):
     kind: Kind
     at: Evidence
     sees: Answer  # no for one that is skipped or never called

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.evaluate.values import is_known
 from gapscan.mechanisms.own_checks.checks import Check
@@ -31,8 +33,7 @@ _JS_LIST = re.compile(r"\b(include|testMatch|exclude|testPathIgnorePatterns): *\
 _CHOICES = re.compile(r"[?@+]\(([^()]*)\)")
 
 
-@dataclass(frozen=True, slots=True)
-class _Question:
+class _Question(Struct, frozen=True):
     repo: Repo
     run: Run
     arguments: Arguments

@@ -1,8 +1,9 @@
 """What a rule demands, in the form in which it is compared with a check."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
+
+from msgspec import Struct
 
 from gapscan.mechanisms.own_checks.idioms import has, idiom, table
 from gapscan.mechanisms.own_checks.words import Terms, is_weak, terms
@@ -36,8 +37,7 @@ def _core(text: str, least: int = 3) -> str:
     return text
 
 
-@dataclass(frozen=True, eq=False)
-class Demand:
+class Demand(Struct, frozen=True, eq=False, dict=True):
     rule: Rule
     terms: Terms  # all that it says
     core: Terms  # without reasons, asides and the remedy for a ban

@@ -1,8 +1,9 @@
 """The patterns and word lists of rules/own_checks.toml, each compiled when first needed."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.repo import suffix_of
@@ -36,8 +37,7 @@ def word_list(name: str) -> frozenset[str]:
     return frozenset(table(section)[key].split())
 
 
-@dataclass(frozen=True, slots=True)
-class Framework:
+class Framework(Struct, frozen=True):
     """How one language writes and runs its tests."""
 
     name: str

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.patterns import Dialect, PatternError, compile_pattern
@@ -20,8 +21,7 @@ _EQUALS, _DIFFERS = (re.compile(rf"""(?<![=!]){sign}==? *(?:Ok\()?["'](\w+)""") 
 _REMEDY = re.compile(r"(?i)[;—]|\. |, use\b| - ")
 
 
-@dataclass(frozen=True, slots=True)
-class Bar:
+class Bar(Struct, frozen=True):
     """How closely a name or a message must restate a rule."""
 
     shared: float  # the weight of the words that both use
@@ -50,8 +50,7 @@ BARS = {
 NAMED_SHARE = 0.5  # of a rule's words, in a check that only its passage names
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(Struct, frozen=True):
     check: Check
     why: str
     strength: float

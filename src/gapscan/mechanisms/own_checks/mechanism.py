@@ -1,8 +1,9 @@
 """The project's own tests, scripts, greps and lint rules, as controls."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from gapscan.mechanisms import pipelines
 from gapscan.mechanisms.answers import control_through

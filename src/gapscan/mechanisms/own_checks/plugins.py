@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gapscan.mechanisms.own_checks.checks import Check, Kind, messages_in
 from gapscan.mechanisms.own_checks.selection import stem_of
@@ -24,8 +25,7 @@ _COP = re.compile(r"class (\w+) < (?:::)?(?:RuboCop::Cop::)?(?:Base|Cop)\b")
 _METAVARIABLE = re.compile(r"\$+(?:\.\.\.)?[A-Z_]*\d*|\.\.\.")
 
 
-@dataclass(frozen=True, slots=True)
-class PlugIn:
+class PlugIn(Struct, frozen=True):
     check: Check
     runs: tuple[Run, ...]  # those that load it
 

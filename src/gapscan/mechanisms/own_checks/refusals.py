@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum
+
+from msgspec import Struct
 
 from gapscan.mechanisms.own_checks.checks import messages_in
 from gapscan.mechanisms.own_checks.idioms import has
@@ -26,8 +27,7 @@ class Effect(Enum):
     PRINTS = "prints"
 
 
-@dataclass(frozen=True, slots=True)
-class Refusal:
+class Refusal(Struct, frozen=True):
     row: int
     condition: str  # its own
     conditions: str  # with those around it

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.patterns import Dialect, PatternError, compile_pattern
@@ -24,8 +26,7 @@ _CHANGED_LINES = re.compile(r"git (?:--no-pager )?(?:diff|show)(?![^|\n]*--name-
 _FILE_LIST = re.compile(r"--name-only|ls-files|\bfind ")
 
 
-@dataclass(frozen=True, eq=False)
-class Search:
+class Search(Struct, frozen=True, eq=False, dict=True):
     run: Run
     sources: tuple[str, ...]
     dialect: Dialect

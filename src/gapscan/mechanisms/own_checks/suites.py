@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.own_checks.checks import Check, Kind, messages_in
@@ -131,8 +133,7 @@ class SuiteFile:
         return no("the test is skipped, so it never runs", Evidence(self.path, lines[0] + 1, "skips the test"))
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Case:
+class Case(Struct, frozen=True, eq=False):
     file: SuiteFile
     name: str
     row: int

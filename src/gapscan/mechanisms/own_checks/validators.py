@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.mechanisms.own_checks.checks import Check, Kind, messages_in
 from gapscan.mechanisms.own_checks.idioms import has

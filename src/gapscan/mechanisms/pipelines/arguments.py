@@ -3,11 +3,11 @@
 import re
 import shlex
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 
-@dataclass(slots=True)
-class Arguments:
+class Arguments(Struct):
     options: dict[str, list[str]] = field(default_factory=dict)
     operands: list[str] = field(default_factory=list)
     rest: list[str] = field(default_factory=list)  # what follows `--`, or the operand at which reading stopped

@@ -1,10 +1,11 @@
 """What a command checks and whether it can fail, by rules/pipelines/checks.toml."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, lru_cache
 from itertools import pairwise
+
+from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.knowledge import Table
@@ -22,8 +23,7 @@ class Manner(StrEnum):
     PASSES = "passes"
 
 
-@dataclass(frozen=True, slots=True)
-class Check:
+class Check(Struct, frozen=True):
     key: str
     facts: Table
     flags: frozenset[str]  # its words, and each option joined to its value by "="

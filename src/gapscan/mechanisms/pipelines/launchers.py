@@ -1,8 +1,9 @@
 """Finding the program behind `npx`, `uv run`, `python -m` and the like."""
 
 import re
-from dataclasses import replace
 from functools import cache
+
+from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.evaluate.world import ROOT

@@ -6,7 +6,9 @@ many jobs reach it.
 
 from collections import Counter
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from gapscan import evaluate
 from gapscan.evaluate.machine import Machine
@@ -24,8 +26,7 @@ _FEW_PATHS = 15
 _REACHED = ("the command in question",)
 
 
-@dataclass(frozen=True, slots=True)
-class Listing:
+class Listing(Struct, frozen=True):
     commands: tuple[Command, ...]
     outcomes: tuple[Outcome, ...]  # when every tool succeeds
 
@@ -63,8 +64,7 @@ def evaluate_entry(world: World, entry: Entry) -> tuple[Outcome, ...]:
     )
 
 
-@dataclass(slots=True)
-class _Watcher:
+class _Watcher(Struct):
     """A resolver that records commands, and can make one of them end in a given way."""
 
     entry: Entry

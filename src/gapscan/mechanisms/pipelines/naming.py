@@ -1,8 +1,9 @@
 """What the name of a task or script says that it does, by rules/pipelines/tasks.toml."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.knowledge import Table
@@ -27,8 +28,7 @@ def says(key: str, text: str) -> bool:
     return bool(_phrase(key).search(text))
 
 
-@dataclass(frozen=True, slots=True)
-class Name:
+class Name(Struct, frozen=True):
     words: frozenset[str]
 
     @classmethod

@@ -1,6 +1,6 @@
 """CODEOWNERS: who is asked to review a file."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from gapscan.model import Evidence
 from gapscan.repo import Repo, globs
@@ -8,8 +8,7 @@ from gapscan.repo import Repo, globs
 _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 
 
-@dataclass(frozen=True, slots=True)
-class Ownership:
+class Ownership(Struct, frozen=True):
     pattern: str
     owners: tuple[str, ...]
     at: Evidence

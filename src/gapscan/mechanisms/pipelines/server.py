@@ -1,8 +1,9 @@
 """What GitHub itself enforces, from the ruleset or branch-protection JSON given to --github-rules."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.pipelines.owners import Ownership, owner_of, ownerships
@@ -12,8 +13,7 @@ from gapscan.repo import Node, globs
 _DEFAULT_BRANCHES = ("main", "master")
 
 
-@dataclass(frozen=True, slots=True)
-class ServerRule:
+class ServerRule(Struct, frozen=True):
     """One rule, in a ruleset's terms, whichever form it came in."""
 
     type: str

@@ -1,14 +1,14 @@
 """What a hop is given, and what it answers: a command goes in, and the tasks that it starts come out."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from gapscan.model import Answer, Evidence
 from gapscan.repo import Node
 
 
-@dataclass(frozen=True, slots=True)
-class Command:
+class Command(Struct, frozen=True):
     argv: tuple[str, ...]
     folder: str
     at: Evidence
@@ -16,8 +16,7 @@ class Command:
     stdin: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(Struct, frozen=True):
     """Shell text, or a command's words, that a task runs."""
 
     at: Evidence
@@ -34,8 +33,7 @@ class Step:
     fails_on_rewrites: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Task:
+class Task(Struct, frozen=True):
     """A target, script or hook. One with no name only passes the command on."""
 
     name: str

@@ -2,8 +2,10 @@
 
 import shlex
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
 from functools import cache, partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.evaluate.values import HOLE, shown
 from gapscan.evaluate.world import Outcome
@@ -34,8 +36,7 @@ def command_line(argv: Iterable[str]) -> str:
     return line if len(line) <= _LONGEST_NOTE else line[: _LONGEST_NOTE - 1] + "…"
 
 
-@dataclass(frozen=True, slots=True)
-class _Place:
+class _Place(Struct, frozen=True):
     """A piece of shell text, and the way to it."""
 
     entry: Entry

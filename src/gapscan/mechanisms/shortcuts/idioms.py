@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.mechanisms.configs.outline import JAVASCRIPT
@@ -12,8 +13,7 @@ from gapscan.repo import suffix_of
 Place = tuple[int, str]  # a line, and what is there
 
 
-@dataclass(frozen=True, slots=True)
-class Idiom:
+class Idiom(Struct, frozen=True):
     pattern: str
     needles: tuple[str, ...]  # a file without any of these is passed over
     in_comment: bool

@@ -1,6 +1,6 @@
 """From a rule's words to its violations."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.model import Rule, Stakes, Violation, WitnessKind

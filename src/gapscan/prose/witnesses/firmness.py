@@ -1,7 +1,8 @@
 """Whether a rule's words allow a guard to refuse a violation every time, only to ask a person, or to do neither."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.knowledge import Table
@@ -14,8 +15,7 @@ _ACTS = (WitnessKind.COMMAND, WitnessKind.READ, WitnessKind.EDIT)
 _NOT_ONE_COMMAND = re.compile(r"[|;&<>$`(\n]")
 
 
-@dataclass(frozen=True, slots=True)
-class Firmness:
+class Firmness(Struct, frozen=True):
     effect: str = ""  # "deny" or "ask"; empty where no guard should be written
     why_not: str = ""
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.model import Rule, Stage, Violation, Witness, WitnessKind
@@ -26,8 +28,7 @@ _REACH = 7  # the most words between a verb and its object
 _PATH_ACTS = ("edit", "read", "commit", "delete")
 
 
-@dataclass(frozen=True, slots=True)
-class _Mention:
+class _Mention(Struct, frozen=True):
     """A literal, with the words near enough to govern it. Other literals do not count, so a verb governs a list."""
 
     literal: str

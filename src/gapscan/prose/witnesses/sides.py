@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.model import Force, Rule
@@ -11,8 +12,7 @@ from gapscan.prose.witnesses.cues import says
 from gapscan.prose.witnesses.wording import CODE_SPAN, Wording
 
 
-@dataclass(frozen=True, slots=True)
-class Sides:
+class Sides(Struct, frozen=True):
     """Of "Use `uv add`, not `pip install`", "Use `uv add`," is wanted and "not `pip install`" is banned."""
 
     whole: Wording

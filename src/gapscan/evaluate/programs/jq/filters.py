@@ -1,9 +1,10 @@
 """Running a jq filter, which turns one value into any number of them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice, product
+
+from msgspec import Struct
 
 from gapscan.evaluate.machine import Machine
 from gapscan.evaluate.patterns import Dialect, Match, Pattern, PatternError, compile_pattern
@@ -44,15 +45,13 @@ _DEFINED = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class _Definition:
+class _Definition(Struct, frozen=True):
     parameters: list[str]
     body: Filter
     scope: "Scope"
 
 
-@dataclass(frozen=True, slots=True)
-class Scope:
+class Scope(Struct, frozen=True):
     machine: Machine
     variables: dict[str, Json]
     functions: dict[tuple[str, int], _Definition]

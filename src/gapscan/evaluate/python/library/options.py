@@ -2,8 +2,9 @@
 
 import argparse
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NoReturn
+
+from msgspec import Struct
 
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.python.formatting import text_of
@@ -29,8 +30,7 @@ class _QuietParser(argparse.ArgumentParser):
         raise _UsageError(message)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Parser:
+class Parser(Struct, frozen=True, eq=False):
     real: Value  # a parser, a group of its options, or its subcommands
 
 

@@ -1,7 +1,8 @@
 """`dataclasses`, `enum`, named tuples and the rest of `typing` that matters at run time."""
 
-from dataclasses import dataclass
 from typing import NoReturn
+
+from msgspec import Struct
 
 from gapscan.evaluate.python.formatting import repr_of, text_of
 from gapscan.evaluate.python.library.builtins import BUILTINS
@@ -24,8 +25,7 @@ from gapscan.evaluate.python.runtime import Keywords, Runtime
 _AUTO = object()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Field:
+class Field(Struct, frozen=True, eq=False):
     default: Value = MISSING
     factory: Value = None
     is_given: bool = True

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.patterns import Dialect, Match, Pattern, PatternError, compile_pattern
@@ -28,15 +29,13 @@ _FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE
 _FLAG_NAMES = {name: int(flag) for name, flag in re.RegexFlag.__members__.items()}
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Regex:
+class Regex(Struct, frozen=True, eq=False):
     pattern: Pattern
     flags: int
     place: Place | None  # where it was compiled
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Found:
+class Found(Struct, frozen=True, eq=False):
     match: Match
 
 

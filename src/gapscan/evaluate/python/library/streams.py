@@ -1,7 +1,8 @@
 """Open files, the standard streams, and `print`."""
 
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.python.formatting import text_of
@@ -23,8 +24,7 @@ from gapscan.evaluate.values import HOLE, UNKNOWN
 from gapscan.evaluate.world import Stream
 
 
-@dataclass(slots=True, eq=False)
-class File:
+class File(Struct, eq=False):
     stream: Stream
     path: str = ""  # where what is written goes, if not to the stream
     is_binary: bool = False

@@ -6,8 +6,9 @@ import string
 import textwrap
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
 from urllib import parse
+
+from msgspec import Struct
 
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.python.formatting import text_of
@@ -34,8 +35,7 @@ _URL_PARTS = ("scheme", "netloc", "path", "query", "fragment", "hostname", "user
 _CHARACTER_SETS = ("ascii_letters", "ascii_lowercase", "ascii_uppercase", "digits", "hexdigits", "punctuation")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Lexer:
+class Lexer(Struct, frozen=True, eq=False):
     real: shlex.shlex
 
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.mechanisms.agents.actions import Act, Action
 from gapscan.mechanisms.agents.permissions.claude_rules import TOOL_OF, ToolRule, files_touched, path_matches

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from gapscan.evaluate.world import HOME, ROOT
 from gapscan.mechanisms.agents.actions import Act, Action
@@ -21,8 +22,7 @@ def _known(key: str) -> list[str]:
     return names
 
 
-@dataclass(frozen=True, slots=True)
-class ToolRule:
+class ToolRule(Struct, frozen=True):
     tool: str
     pattern: str = ""  # empty for the whole tool
 

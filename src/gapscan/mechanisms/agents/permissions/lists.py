@@ -1,7 +1,9 @@
 """A list of permissions, whichever agent's syntax it was written in."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.mechanisms.agents.actions import Act, Action
 from gapscan.mechanisms.agents.gates import Gate
@@ -13,8 +15,7 @@ from gapscan.model import ControlKind, Evidence, Guard, Stage
 EFFECTS = {"deny": Effect.REFUSED, "ask": Effect.ASKED, "allow": Effect.ALLOWED}
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Permit:
+class Permit(Struct, frozen=True, eq=False):
     effect: Effect
     text: str
     at: Evidence
@@ -36,13 +37,17 @@ def each_command(action: Action) -> list[Action]:
     return [replace(action, subject=part.text) for part in parts_of(action.subject)]
 
 
-@dataclass(eq=False)
 class PermitList(Gate):
-    source: Source
-    permits: list[Permit]
-    split: Callable[[Action], list[Action]] = lambda action: [action]  # into the pieces that are judged one by one
-    kind: ControlKind = ControlKind.PERMISSION
-    other_faults: list[Fault] = field(default_factory=list)  # those that spoil no entry
+    def __init__(
+        self,
+        source: Source,
+        permits: list[Permit],
+        split: Callable[[Action], list[Action]] = lambda action: [action],  # into the pieces that are judged one by one
+        kind: ControlKind = ControlKind.PERMISSION,
+        other_faults: Sequence[Fault] = (),  # those that spoil no entry
+    ) -> None:
+        self.source, self.permits, self.split, self.kind, self.other_faults = source, permits, split, kind, other_faults
+        self._live, self._meant = self._deciding(repaired=False), self._deciding(repaired=True)
 
     def _winner(self, action: Action, permits: list[Permit]) -> Permit | None:
         winners = [
@@ -60,9 +65,6 @@ class PermitList(Gate):
             for permit in self.permits
             if (repaired or not permit.fault) and (permit.effect is not Effect.ALLOWED or permit.rank > lowest)
         ]
-
-    def __post_init__(self) -> None:
-        self._live, self._meant = self._deciding(repaired=False), self._deciding(repaired=True)
 
     def ask(self, action: Action) -> Response:
         winner = None if self.source.faults else self._winner(action, self._live)

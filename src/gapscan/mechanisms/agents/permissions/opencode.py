@@ -1,7 +1,8 @@
 """OpenCode's `permission` table, in which the last match wins."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.mechanisms.agents.actions import Act, Action
 from gapscan.mechanisms.agents.permissions.lists import EFFECTS, Permit, PermitList, each_command

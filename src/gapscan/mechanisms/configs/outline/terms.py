@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
+
+from msgspec import Struct, field
 
 from gapscan.model import Evidence
 
@@ -48,13 +49,12 @@ class Form(Enum):
     OTHER = auto()
 
 
-@dataclass(slots=True, eq=False)
-class Term:
+class Term(Struct, eq=False):
     form: Form
     line: int
     text: str = ""
     parts: "list[Term]" = field(default_factory=list)
-    parent: "Term | None" = field(default=None, repr=False)
+    parent: "Term | None" = None
 
     def __post_init__(self) -> None:
         for part in self.parts:
@@ -114,8 +114,7 @@ class Term:
         return next((term for term in self.walk() if term.refuses), None)
 
 
-@dataclass(eq=False)
-class Outline:
+class Outline(Struct, eq=False, dict=True):
     path: str
     root: Term
 

@@ -1,9 +1,11 @@
 """An ESLint configuration, flat or legacy, as a list of layers with its presets written out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.evaluate.javascript import External
@@ -22,8 +24,7 @@ _MAP_METHODS = ("map", "flatMap")
 _WRAPPERS = ("config", "defineConfig", "fixupConfigRules", "defineConfigWithVueTs", "defineFlatConfig", "combine")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Layer:
+class Layer(Struct, frozen=True, eq=False):
     rules: dict[str, Setting] = field(default_factory=dict)
     files: tuple[tuple[str, ...], ...] = ()  # the file must match one pattern of each group; from the root
     ignores: tuple[str, ...] = ()

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.mechanisms.linters.configs import first, ignored_by, is_true, relative

@@ -1,6 +1,7 @@
 """A witness as git's hooks meet it: a commit or a push."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.evaluate.world import WORKING_BRANCH
 from gapscan.mechanisms.pipelines.arguments import parse, words_of
@@ -12,8 +13,7 @@ _LOCAL, _REMOTE = "a1" * 20, "b2" * 20
 _ORDINARY_FILE = "notes.txt"
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(Struct, frozen=True):
     branch: str = WORKING_BRANCH
     message: str = GOOD_MESSAGE
     path: str = _ORDINARY_FILE

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.mechanisms.answers import control_through
 from gapscan.mechanisms.base import Survey
@@ -23,8 +25,7 @@ _CAN_EXIT_EARLY = re.compile(
 _LINT_CONFIGS = ("Cargo.toml", ".cargo/config.toml", "src/lib.rs", "src/main.rs", ".oxlintrc.json", ".swiftlint.yml")
 
 
-@dataclass(frozen=True, slots=True)
-class Demand:
+class Demand(Struct, frozen=True):
     """What a rule asks to have checked."""
 
     told: str  # the witness, in words

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.values import is_known
 from gapscan.evaluate.world import WORKING_BRANCH, Outcome

@@ -1,6 +1,6 @@
 """Rules that order a command run: "run `make check` before pushing"."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.pipelines import catalogue, naming

@@ -1,8 +1,10 @@
 """Evaluating a hook or a CI step against one change, with its linters and tests taken to pass."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.evaluate.machine import Machine
 from gapscan.evaluate.programs import spawn
@@ -50,8 +52,7 @@ def trial(
     return evaluate_entry(world, entry)
 
 
-@dataclass(frozen=True, slots=True)
-class _Resolver:
+class _Resolver(Struct, frozen=True):
     survey: Survey
     change: Change
     worth_following: Container[tuple[str, ...]]

@@ -1,7 +1,8 @@
 """A check that is built into the one way in, as `deploy: test` is in a Makefile."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.pipelines import catalogue, naming

@@ -2,7 +2,8 @@
 
 import re
 import textwrap
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from gapscan.evaluate.values import HOLE, is_known
 from gapscan.evaluate.world import ROOT
@@ -25,8 +26,7 @@ _INTERPOLATION = re.compile(r"\{\{([^{}]*+)\}\}")
 _DEFAULTED = re.compile(rf"env(?:_var_or_default)?\([^,]*+,\s*+({_STRING})\)")
 
 
-@dataclass(slots=True)
-class _Recipe:
+class _Recipe(Struct):
     at: Evidence
     parameters: list[tuple[str, str, str]]  # marks, name, default
     needs: str
@@ -34,8 +34,7 @@ class _Recipe:
     lines: list[tuple[int, str]] = field(default_factory=list)
 
 
-@dataclass(slots=True)
-class _Justfile:
+class _Justfile(Struct):
     folder: str
     recipes: dict[str, _Recipe] = field(default_factory=dict)
     settings: dict[tuple[str, str], str] = field(default_factory=dict)  # by keyword and name

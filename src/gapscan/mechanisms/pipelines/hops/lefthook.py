@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.values import HOLE
 from gapscan.mechanisms.base import Survey

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from gapscan.evaluate.values import HOLE, is_known
 from gapscan.evaluate.world import HOME, ROOT
@@ -22,8 +24,7 @@ _DEFINE = re.compile(r"(?:(?:export|override)\s++)*+define\s++([^\s:=]++)")
 _BUILT_IN = {"MAKE": "make", "SHELL": "/bin/sh", "RM": "rm -f", "CC": "cc", "CXX": "c++", "HOME": HOME}
 
 
-@dataclass(slots=True)
-class Target:
+class Target(Struct):
     at: Evidence
     prerequisites: list[str] = field(default_factory=list)
     lines: list[tuple[Evidence, str]] = field(default_factory=list)

@@ -1,7 +1,8 @@
 """Turborepo, Nx and Lerna: one task, run in many packages."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.mechanisms.base import Survey

@@ -1,7 +1,8 @@
 """`pre-commit run`, and prek's: the hooks of one stage, each with the files that it is given."""
 
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.evaluate.values import is_known
@@ -35,8 +36,7 @@ def _known() -> Table:
     return knowledge.load("pipelines/pre-commit")
 
 
-@dataclass(frozen=True)
-class Hook:
+class Hook(Struct, frozen=True, dict=True):
     node: Node
     config: Node
     is_local: bool

@@ -3,7 +3,8 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gapscan.evaluate.values import HOLE
 from gapscan.mechanisms.base import Survey

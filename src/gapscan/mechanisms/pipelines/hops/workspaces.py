@@ -1,6 +1,6 @@
 """The packages of a JavaScript workspace, and the filters that choose among them."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from gapscan.evaluate.values import is_known
 from gapscan.mechanisms.base import Survey
@@ -8,8 +8,7 @@ from gapscan.repo import Node, Repo, folder_of, globs, is_foreign, is_under, joi
 from gapscan.repo.paths import ancestors
 
 
-@dataclass(frozen=True, slots=True)
-class Package:
+class Package(Struct, frozen=True):
     folder: str
     manifest: Node
 

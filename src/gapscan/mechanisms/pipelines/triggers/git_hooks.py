@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.pipelines.hops import lefthook, lint_staged, pre_commit
@@ -36,8 +38,7 @@ _BASHISM = re.compile(r"(?m)^[^#\n]{0,80}\[\[ ")
 _AGENT_FOLDERS = (".claude/", ".cursor/", ".codex/", ".gemini/", ".agents/", ".kiro/")
 
 
-@dataclass(frozen=True, slots=True)
-class Fault:
+class Fault(Struct, frozen=True):
     cause: str
     why: str
     fix: str
@@ -48,8 +49,7 @@ class Fault:
         return self.cause != NOT_INSTALLED
 
 
-@dataclass(frozen=True, slots=True)
-class GitHook:
+class GitHook(Struct, frozen=True):
     event: str
     entry: Entry
     fault: Fault | None = None  # why it never fires

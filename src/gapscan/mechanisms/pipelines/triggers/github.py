@@ -1,9 +1,11 @@
 """GitHub Actions: each step that runs, on the earliest occasion that reaches it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from gapscan.evaluate.values import HOLE, is_known, shown
 from gapscan.evaluate.world import ROOT, Outcome
@@ -32,8 +34,7 @@ _RUNNER_VARIABLES = dict.fromkeys(("GITHUB_SHA", "RUNNER_OS", "RUNNER_TEMP", "GI
 }
 
 
-@dataclass(frozen=True, slots=True)
-class _Scope:
+class _Scope(Struct, frozen=True):
     """What a step inherits from the workflow, job and composite actions around it."""
 
     event: Event

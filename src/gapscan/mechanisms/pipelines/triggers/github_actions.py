@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.mechanisms.pipelines import naming
@@ -12,8 +13,7 @@ from gapscan.repo import name_of
 _INPUT = re.compile(r"\{([\w-]+)(?::([^}]*))?\}")
 
 
-@dataclass(frozen=True, slots=True)
-class Equivalent:
+class Equivalent(Struct, frozen=True):
     script: str
     folder: str
     excuse: str  # why it cannot fail, if it cannot

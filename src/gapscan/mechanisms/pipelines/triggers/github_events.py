@@ -1,8 +1,9 @@
 """The events that start a GitHub workflow, and what its expressions see on each."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
+
+from msgspec import Struct
 
 from gapscan.evaluate.world import ROOT, WORKING_BRANCH
 from gapscan.mechanisms.pipelines.triggers.expressions import Closed
@@ -16,8 +17,7 @@ _LATER = {"schedule": "on a schedule", "release": "on a release", "workflow_run"
 _AUTHOR = "developer"
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(Struct, frozen=True):
     occasion: Occasion
     github: dict[str, Any]  # the context of that name
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan.evaluate.values import HOLE
 from gapscan.evaluate.world import ROOT, WORKING_BRANCH
@@ -33,8 +35,7 @@ _COMMON |= dict.fromkeys(
 _COMMON |= {"CI_COMMIT_MESSAGE": "change", "CI_COMMIT_TITLE": "change"}
 
 
-@dataclass(frozen=True, slots=True)
-class _Pipeline:
+class _Pipeline(Struct, frozen=True):
     stage: Stage
     told: str
     refs: tuple[str, ...]  # the words of `only` and `except` that fit it

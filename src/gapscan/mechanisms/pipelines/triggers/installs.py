@@ -1,8 +1,9 @@
 """Looking for the step, scripted or documented, that installs a git hook."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from gapscan.mechanisms.base import Survey
 from gapscan.model import Evidence
@@ -23,8 +24,7 @@ _COPIES_HOOKS = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Install:
+class Install(Struct, frozen=True):
     at: Evidence
     is_automatic: bool
 

@@ -1,7 +1,8 @@
 """When a CI job runs, and what follows from that, for any CI service."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gapscan.evaluate.values import HOLE
 from gapscan.evaluate.world import WORKING_BRANCH
@@ -18,8 +19,7 @@ def everything(_path: str) -> bool:
     return True
 
 
-@dataclass(frozen=True, slots=True)
-class Occasion:
+class Occasion(Struct, frozen=True):
     stage: Stage  # merge, after or manual
     told: str  # as in "it runs on pull requests"
     at: Evidence
