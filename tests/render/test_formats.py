@@ -157,3 +157,9 @@ def test_explain_knows_checks_and_refuses_the_rest(cli, write):
     assert "looks enforced" in cli("explain", "rule/costume")[1]
     status, _, error = cli("explain", "CLAUDE.md:99", write(SIGN))
     assert (status, "gapscan --all" in error) == (2, True)
+
+
+@pytest.mark.parametrize("form", ["text", "html", "markdown"])
+def test_an_item_is_shown_with_the_lead_in_that_bans_it(cli, write, form):
+    root = write({"CLAUDE.md": "# Style\n\nNever:\n\n- Use default exports\n- Commit build output\n"})
+    assert "Never: Use default exports" in cli(root, "--all", "--format", form)[1].replace("\\", "")

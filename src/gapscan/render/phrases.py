@@ -1,11 +1,26 @@
 """Wording that several formats share."""
 
-from gapscan.model import Evidence, Gap, Report, Verdict
+import re
 
-GITHUB_RULES_HINT = (
-    "Whether CI checks are required is set on the server. To settle it: "
-    "gh api repos/{owner}/{repo}/rules/branches/main > rules.json, then add --github-rules rules.json"
+from gapscan.model import Evidence, Force, Gap, Report, Rule, Verdict
+from gapscan.prose.witnesses.cues import says
+from gapscan.prose.witnesses.wording import Wording
+
+GITHUB_RULES_HINT = "Whether CI checks are required is set on the server. To settle it:"
+GITHUB_RULES_COMMAND = (
+    "gh api repos/{owner}/{repo}/rules/branches/main > rules.json && gapscan --github-rules rules.json"
 )
+_ONLY_NAMES = re.compile(r"(?:`[^`]*`|\([^()]*\)|[^\w`(])*+")
+_LEAD_IN_CHARACTERS = 60
+
+
+def headline(rule: Rule) -> str:
+    """A rule's words, after its lead-in where alone they would say nothing, or the opposite."""
+    lead_in = rule.lead_in.rpartition("\n")[2].strip("*: ")
+    if not lead_in or len(lead_in) > _LEAD_IN_CHARACTERS:
+        return rule.words
+    is_banned_by_it = rule.force is Force.BAN and says("bans_its_items", Wording(lead_in))
+    return f"{lead_in}: {rule.words}" if is_banned_by_it or _ONLY_NAMES.fullmatch(rule.words) else rule.words
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

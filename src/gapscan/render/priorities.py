@@ -9,6 +9,7 @@ from gapscan import knowledge
 from gapscan.knowledge import Table
 from gapscan.model import Basis, Evidence, Finding, Report, Rule, Stakes, Verdict
 from gapscan.prose.witnesses.firmness import firmness
+from gapscan.render.phrases import headline
 
 NOTHING_STOPS_IT = "nothing would stop a violation"
 _MISLEADING = ("dead-guard", "false-claim")
@@ -68,7 +69,7 @@ def by_urgency(rules: Iterable[Rule]) -> list[Rule]:
 
 
 def rule_item(rule: Rule) -> Item:
-    item = Item(rule.verdict, Evidence(rule.path, rule.line), rule.words, fix=fix_of(rule), rules=(rule,))
+    item = Item(rule.verdict, Evidence(rule.path, rule.line), headline(rule), fix=fix_of(rule), rules=(rule,))
     if not rule.controls:
         return item
     control = rule.controls[0]
@@ -149,4 +150,7 @@ def first_things(report: Report, count: int = 5) -> list[Item]:
         *map(rule_item, by_urgency(signs)[:count]),
         *others,
     ]
-    return list({(item.at, item.headline): item for item in items}.values())[:count]
+    distinct: dict[tuple[Evidence, str], Item] = {}
+    for item in items:  # the parts of one sentence take one place, unless their fixes differ
+        distinct.setdefault((item.at, item.fix), item)
+    return list(distinct.values())[:count]

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from gapscan.model import Basis, Evidence, Finding, Report, Rule, Stakes, Verdict
 from gapscan.render import priorities
-from gapscan.render.phrases import counted, place
+from gapscan.render.phrases import counted, headline, place
 from gapscan.render.safety import one_line
 from gapscan.render.sources import Sources
 from gapscan.version import VERSION
@@ -48,7 +48,7 @@ def _rule_alert(rule: Rule) -> _Alert:
         level = "warning" if rule.stakes is Stakes.HIGH or rule.verdict is Verdict.COSTUME else "note"
     check = f"rule/{rule.verdict}"
     parts = [
-        f'{priorities.about_check(check)["title"]}: "{rule.words}"',
+        f'{priorities.about_check(check)["title"]}: "{headline(rule)}"',
         item.cause and f"Cause: {item.cause}.",
         f"Fix: {item.fix}",
     ]

@@ -106,7 +106,7 @@ class _Terminal(Screen):
     def rule_line(self, rule: Rule) -> tuple[str, str]:
         lead = f"{self.styled(f'{rule.verdict:<8}', rule.verdict)} {one_line(rule.path)}:{rule.line}"
         by = "".join(f" [{control.kind}: {place(control.evidence[-1])}]" for control in rule.controls[:1])
-        return lead, rule.words + by
+        return lead, phrases.headline(rule) + by
 
     def everything_else(self) -> None:
         report = self.report
@@ -165,6 +165,7 @@ class _Terminal(Screen):
             self.paragraph(note, "  ", 2)
         if phrases.needs_github_rules(report):
             self.paragraph(phrases.GITHUB_RULES_HINT, dim=True)
+            self.add(self.styled(f"  {phrases.GITHUB_RULES_COMMAND}", dim=True))  # unwrapped, to be copied
         if report.rules and not self.show_all:
             fixing = "; gapscan fix writes guards" if any(map(priorities.fix_command, report.standing)) else ""
             self.paragraph(f"Next: --all lists everything; gapscan explain FILE:LINE traces a rule{fixing}.", dim=True)
