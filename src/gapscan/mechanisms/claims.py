@@ -45,6 +45,10 @@ def _pattern(key: str) -> re.Pattern[str]:
     return re.compile("|".join(knowledge.load("claims")[key]), re.IGNORECASE)
 
 
+def _has_hint(text: str) -> bool:
+    return bool(re.search("|".join(knowledge.load("claims")["hints"]), text.lower()))  # quicker than ignoring case
+
+
 def _claiming_sentences(rule: Rule) -> Iterator[str]:
     """The rule's own sentence, and the next one if it only says what enforces "this"."""
     text = " ".join(rule.text.split())
@@ -57,7 +61,7 @@ def _claiming_sentences(rule: Rule) -> Iterator[str]:
 
 def claimed_enforcer(rule: Rule) -> str:
     """The words that name what is said to enforce the rule; empty where it makes no claim."""
-    if not _pattern("hints").search(rule.passage or rule.text):
+    if not _has_hint(rule.passage or rule.text):
         return ""
     for sentence in _claiming_sentences(rule):
         sentence = sentence[:_LONGEST_CLAIM]

@@ -4,10 +4,9 @@ import os
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
-
-from charset_normalizer import from_bytes
 
 from gapscan import crashes
 from gapscan.model import NotRead
@@ -29,6 +28,11 @@ def _with_plain_newlines(text: str) -> str:
 
 def decoded(content: bytes) -> str | None:
     """Text in whichever encoding an editor saved it."""
+    if b"\0" not in content:
+        with suppress(UnicodeDecodeError):
+            return _with_plain_newlines(content.decode("utf-8-sig"))
+    from charset_normalizer import from_bytes  # slow to import, and seldom needed
+
     readings = from_bytes(content, steps=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     reading = min(readings, key=lambda match: match.encoding == "cp1252", default=None)  # any bytes pass for that
     return None if reading is None else _with_plain_newlines(str(reading))
@@ -40,6 +44,7 @@ class Repo:
         self.store = store
         self._not_read: dict[str, NotRead] = {}
         self._resolved: dict[str, str | None] = {}
+        self._globbed: dict[str, list[str]] = {}
         self._texts: dict[str, str | None] = {}
         self._documents: dict[tuple[str, Callable[[str, str], Node]], Node] = {}
         self._made: dict[tuple[Hashable, ...], Any] = earlier._made if earlier else {}
@@ -98,6 +103,11 @@ class Repo:
 
     def glob(self, pattern: str) -> list[str]:
         """The files that `globs.matches` accepts."""
+        if pattern not in self._globbed:
+            self._globbed[pattern] = self._glob(pattern)
+        return self._globbed[pattern].copy()
+
+    def _glob(self, pattern: str) -> list[str]:
         found: set[str] = set()
         for choice in globs.expand_braces(pattern.removeprefix("./")):
             start = choice.partition("*")[0].partition("?")[0].partition("[")[0]
@@ -108,7 +118,7 @@ class Repo:
                 candidates = self.with_suffix(suffix)
             else:
                 candidates = self.starting_with(start)
-            found.update(path for path in candidates if globs.matches(choice, path))
+            found.update(filter(globs.matcher(choice), candidates))
         return sorted(found)
 
     def nearest(self, folder: str, *names: str) -> str | None:
@@ -124,11 +134,16 @@ class Repo:
             self._resolved[path] = self._follow_links(join(path))
         return self._resolved[path]
 
+    def _link_on_the_way_to(self, path: str) -> str | None:
+        while path and self.store.mode(path) is not Mode.LINK:
+            path = folder_of(path)
+        return path or None
+
     def _follow_links(self, path: str) -> str | None:
         for _ in range(limits.LINK_HOPS):
             if path.startswith(("/", "../")) or path == "..":
                 return None
-            link = next((part for part in ancestors(path) if self.store.mode(part) is Mode.LINK), None)
+            link = self._link_on_the_way_to(path)
             if link is None:
                 return path
             try:

@@ -1,6 +1,7 @@
 """Glob matching that is safe for patterns from the scanned repo."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 import regex
@@ -8,12 +9,13 @@ import regex
 from gapscan.repo import limits
 from gapscan.repo.paths import ancestors
 
-_BRACES = regex.compile(r"\{([^{}]*,[^{}]*)\}")
-_PIECE = regex.compile(r"(?<=^|/)\*\*/|\*+|\?|\[[!^]?\]?[^\]]*\]|\\.|[^*?\[\\]+|.", regex.DOTALL)
+_HARMLESS_STARS = 2
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_PIECE = re.compile(r"(?<![^/])\*\*/|\*+|\?|\[[!^]?\]?[^\]]*\]|\\.|[^*?\[\\]+|.", re.DOTALL)
 
 
 def has_wildcard(pattern: str) -> bool:
-    return any(mark in pattern for mark in "*?[{")
+    return "*" in pattern or "?" in pattern or "[" in pattern or "{" in pattern
 
 
 def expand_braces(pattern: str) -> list[str]:
@@ -42,26 +44,33 @@ def _translated(piece: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _compiled(pattern: str) -> regex.Pattern[str] | None:
+def matcher(pattern: str) -> Callable[[str], object]:
+    """The test that `matches` makes, for trying on many paths."""
+    pattern = pattern.removeprefix("./")
+    if not has_wildcard(pattern):
+        return pattern.__eq__
     if len(pattern) > limits.GLOB_CHARACTERS:
-        return None
-    choices = ("".join(map(_translated, _PIECE.findall(choice))) for choice in expand_braces(pattern))
+        return lambda path: False
+    choices = [_PIECE.findall(choice) for choice in expand_braces(pattern)]
     try:
-        return regex.compile("|".join(choices), regex.DOTALL)
+        compiled = regex.compile("|".join("".join(map(_translated, pieces)) for pieces in choices), regex.DOTALL)
     except regex.error:
-        return None
+        return lambda path: False
+    if sum(piece[0] == "*" for pieces in choices for piece in pieces) <= _HARMLESS_STARS:
+        return compiled.fullmatch  # watching the clock costs more than the match
+
+    def in_time(path: str) -> object:
+        try:
+            return compiled.fullmatch(path, timeout=limits.GLOB_SECONDS)
+        except TimeoutError:
+            return False
+
+    return in_time
 
 
 def matches(pattern: str, path: str) -> bool:
     """Match the whole path: `*` stays in one folder, `**` crosses folders, and `{a,b}` gives choices."""
-    pattern = pattern.removeprefix("./")
-    if not has_wildcard(pattern):
-        return pattern == path
-    compiled = _compiled(pattern)
-    try:
-        return bool(compiled and compiled.fullmatch(path, timeout=limits.GLOB_SECONDS))
-    except TimeoutError:
-        return False
+    return bool(matcher(pattern)(path))
 
 
 def matches_like_gitignore(pattern: str, path: str) -> bool:

@@ -1,6 +1,7 @@
 """Paths relative to the root, written with "/". The root itself is the empty string."""
 
 import posixpath
+from functools import lru_cache
 
 _FOREIGN_FOLDERS = frozenset(
     {
@@ -12,6 +13,7 @@ _FOREIGN_FOLDERS = frozenset(
 )
 
 
+@lru_cache(maxsize=4096)
 def join(*parts: str) -> str:
     """A normalised path. One that leaves the root starts with ".." or "/", and names no file of the repo."""
     path = posixpath.normpath(posixpath.join(*parts))
@@ -27,7 +29,7 @@ def name_of(path: str) -> str:
 
 
 def suffix_of(path: str) -> str:
-    stem, dot, ending = name_of(path).rpartition(".")
+    stem, dot, ending = path.rpartition("/")[2].rpartition(".")
     return dot + ending if stem else ""
 
 

@@ -13,6 +13,7 @@ from typing import Protocol
 from gapscan.model import GapscanError, Origin
 from gapscan.repo import limits
 from gapscan.repo.git import GitError, git, start_git, web_address
+from gapscan.repo.paths import ancestors
 
 TOO_LARGE = f"larger than {limits.FILE_BYTES >> 20} MiB"
 
@@ -63,6 +64,7 @@ class Folder:
             raise GapscanError(f"{root} is not a folder" if root.exists() else f"{root} does not exist")
         self.root = root.resolve()
         self._real_folders = {"": True}
+        self._modes: dict[str, Mode | None] = {}
 
     @cached_property
     def paths(self) -> dict[str, Mode]:
@@ -108,10 +110,11 @@ class Folder:
     def _is_real_folder(self, folder: str) -> bool:
         """The index may name a path that, on disk, leads through a link and out of the root."""
         if folder not in self._real_folders:
-            place = f"{self.root}/{folder}"
-            self._real_folders[folder] = os.path.realpath(place) == os.path.normpath(place) and (
-                ".." not in folder.split("/")
-            )
+            for step in reversed(ancestors(folder)):
+                if step not in self._real_folders:
+                    above, _, name = step.rpartition("/")
+                    is_link = os.path.islink(f"{self.root}/{step}")  # noqa: PTH114
+                    self._real_folders[step] = self._real_folders[above] and name != ".." and not is_link
         return self._real_folders[folder]
 
     def _disk_mode(self, path: str) -> Mode | None:
@@ -124,8 +127,14 @@ class Folder:
         return Mode.LINK if stat.S_ISLNK(bits) else Mode.EXECUTABLE if bits & stat.S_IXUSR else Mode.FILE
 
     def mode(self, path: str) -> Mode | None:
-        recorded = self.paths.get(path)
-        on_disk = recorded and self._disk_mode(path)
+        if path not in self.paths:
+            return None
+        if path not in self._modes:
+            self._modes[path] = self._checked_mode(path, self.paths[path])
+        return self._modes[path]
+
+    def _checked_mode(self, path: str, recorded: Mode) -> Mode | None:
+        on_disk = self._disk_mode(path)
         if on_disk in (None, Mode.LINK) or recorded is Mode.UNTRACKED:
             return on_disk
         if recorded is Mode.LINK:  # checked out as a file that holds its target, or since replaced by a real file

@@ -1,7 +1,7 @@
 """The patterns and word lists of rules/own_checks.toml, each compiled when first needed."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -59,6 +59,7 @@ def framework_named(name: str) -> Framework:
     return Framework(name, files, test, suite, tuple(tuple(runner.split()) for runner in entry["runners"]))
 
 
+@lru_cache(maxsize=65536)
 def framework_of(path: str) -> Framework | None:
     """None unless the file is named as a test file is."""
     name = suffixes_of_tests().get(suffix_of(path))

@@ -38,9 +38,10 @@ class Index(Generic[T]):
 
     def sharing(self, words: Terms, *, most: int) -> list[tuple[T, Terms]]:
         """The entries that have most of these words, leaving the weak ones aside."""
-        counts: Counter[int] = Counter()
+        found: list[int] = []
         for word in sorted(words):
             postings = self._postings.get(word, ())
             if len(postings) <= MAX_POSTINGS and not (is_weak(word) and word.isascii()):
-                counts.update(postings)
-        return [self._entries[position] for position, _ in counts.most_common(most)]
+                found += postings
+        counts = Counter(found)
+        return [self._entries[position] for position in sorted(counts, key=counts.__getitem__, reverse=True)[:most]]

@@ -17,6 +17,7 @@ _LOOP = re.compile(r"\s*(?:for|while)\b|.*\.forEach\(")
 _ONE_LINER = re.compile(
     r"(?:\|\||&&) *(?:\{|exit|die|fail|echo|\()|^\s*(?:assert\b|(?:\w+::)?ensure!)|\S +(?:if|unless) (?!.* else )"
 )
+_ONE_LINER_HINT = re.compile(r"\|\||&&|assert|ensure!|if |unless ")  # much quicker to rule out
 _SPLIT = re.compile(r";\s*then\b|(?:\|\||&&) *(?=\{|exit|die|fail|echo|\()|\) (?=throw|\{|\w+[.(])")
 _SUCCEEDS = re.compile(r"\bexit\s*\(?\s*0\b|\breturn 0\b")
 
@@ -58,7 +59,7 @@ def _own_statements(source: Source, row: int) -> list[str]:
 
 
 def _is_branch(line: str) -> bool:
-    return bool(_BRANCH.match(line) or _ONE_LINER.search(without_strings(line)))
+    return bool(_BRANCH.match(line) or (_ONE_LINER_HINT.search(line) and _ONE_LINER.search(without_strings(line))))
 
 
 def _condition_and_body(source: Source, row: int) -> tuple[str, str]:

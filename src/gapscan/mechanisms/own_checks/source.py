@@ -16,17 +16,18 @@ MAX_DEFINITION_LINES = 80
 MAX_DEFINITIONS = 24  # that one piece of code is expanded with
 
 _QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+# Each token starts with a plain character, so that a search skips quickly to the next of those.
 _REGEX_LITERAL = (
-    r"(?:(?<=[(,=:\[!~])|(?<=[(,=:\[!&|~] )|(?<=  ))/(?![/* ])(?:[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1,300}+/"
+    r"/(?:(?<=[(,=:\[!~]/)|(?<=[(,=:\[!&|~] /)|(?<=  /))(?![/* ])(?:[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1,300}+/"
 )
-_BLOCK_COMMENT = r"//[^\n]*+|/\*[\s\S]*?(?:\*/|\Z)"
+_BLOCK_COMMENT = r"/(?P<comment>/[^\n]*+|\*[\s\S]*?(?:\*/|\Z))"
 _TRIPLE = r'''"""[\s\S]*?(?:"""|\Z)|\'\'\'[\s\S]*?(?:\'\'\'|\Z)'''
-_HASH = r"(?<![^\s])#[^\n]*+"
+_HASH = r"#(?<!\S#)(?P<comment>[^\n]*+)"
 _LEXERS = {
-    "python": rf"(?P<comment>#[^\n]*+)|(?P<long>{_TRIPLE})|{_QUOTED}",
-    "hash": rf"(?P<comment>{_HASH})|{_QUOTED}",
-    "rust": rf'(?P<comment>{_BLOCK_COMMENT})|r#"[\s\S]*?(?:"#|\Z)|"(?:[^"\\]|\\[\s\S])*+(?:"|\\?\Z)|\'\\?.\'',
-    "slash": rf"(?P<comment>{_BLOCK_COMMENT})|{_QUOTED}|`(?:[^`\\]|\\[\s\S])*+(?:`|\\?\Z)|{_REGEX_LITERAL}",
+    "python": rf"#(?P<comment>[^\n]*+)|{_TRIPLE}|{_QUOTED}",
+    "hash": rf"{_HASH}|{_QUOTED}",
+    "rust": rf'{_BLOCK_COMMENT}|r#"[\s\S]*?(?:"#|\Z)|"(?:[^"\\]|\\[\s\S])*+(?:"|\\?\Z)|\'\\?.\'',
+    "slash": rf"{_BLOCK_COMMENT}|{_QUOTED}|`(?:[^`\\]|\\[\s\S])*+(?:`|\\?\Z)|{_REGEX_LITERAL}",
 }
 _SLASH_SUFFIXES = (
     ".js",
@@ -45,19 +46,18 @@ _SLASH_SUFFIXES = (
     ".swift",
 )
 _FAMILIES = {".py": "python", ".rs": "rust"} | dict.fromkeys(_SLASH_SUFFIXES, "slash")
-_LONG_LINE = re.compile(rf"(?m)^[^\n]{{{MAX_LINE},}}")
 _CONTINUED = "\n" + " " * 120  # where a string went on over a line: deeper than any code
 _STRING = re.compile(rf"{_QUOTED}|`[^`\n]*+`|{_REGEX_LITERAL}")
 _NAME = re.compile(r"[A-Za-z_]\w{1,60}")
 _CLOSER = re.compile(r"[)\]{]|\}(?! *(?:else|catch))|then\b|do$")
 _FUNCTION = re.compile(
-    r"\s*(?:(?:export|default|async|pub(?:\(\w+\))?|private|public|protected|static) )*"
+    r"(?:(?:export|default|async|pub(?:\(\w+\))?|private|public|protected|static) )*"
     r"(?:(?:def|function\*?|fn|fun|func(?: \([^)]*\))?) (?:self\.)?(\w+)"
     r"|(?:const|let) (\w+)(?:: [^=]+)? = (?:async )?(?:function\b|\([^()]*\)(?:: [^=]+)? =>)"
     r"|(?!(?:if|for|while|switch|catch|with)\b)(?:[\w<>\[\]]+ )?#?(\w+) ?\([^()\"'`]*\)(?:: [^={]+)? \{$)"
 )
 _VARIABLE = re.compile(
-    r"\s*(?:(?:export|pub|const|let|var|val|mut|static|final|private|readonly|local) )*"
+    r"(?:(?:export|pub|const|let|var|val|mut|static|final|private|readonly|local) )*"
     r"(?:[A-Z][\w<>\[\]]* )?(\w+)(?:, \w+)?(?:: [^=]+?)? ?:?=(?![=>])"
 )
 
@@ -73,9 +73,10 @@ def without_strings(code: str) -> str:
 
 def _kept(token: re.Match[str]) -> str:
     text = token[0]
-    if token.lastgroup == "comment" or (token.lastgroup == "long" and _is_docstring(token)):
+    is_long = text.startswith(('"""', "'''"))
+    if token.lastgroup == "comment" or (is_long and _is_docstring(token)):
         return "\n" * text.count("\n")
-    if token.lastgroup == "long":
+    if is_long:
         text = '"' + text[3:].removesuffix(text[:3]).replace('"', "'") + '"'
     return text.replace("\n", " ") + _CONTINUED * text.count("\n") if "\n" in text else text
 
@@ -91,7 +92,8 @@ class Source:
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
-        self.code = re.sub(_LEXERS[_FAMILIES.get(suffix_of(path), "hash")], _kept, _LONG_LINE.sub("", text))
+        text = "\n".join([line if len(line) < MAX_LINE else "" for line in text.split("\n")])
+        self.code = re.sub(_LEXERS[_FAMILIES.get(suffix_of(path), "hash")], _kept, text)
         self.lines = [line[:MAX_LINE].rstrip() for line in self.code.split("\n")]
         self.parents: list[int | None] = [None] * len(self.lines)
         self._ends = [len(self.lines)] * len(self.lines)
@@ -158,7 +160,7 @@ class Source:
 
     def function_at(self, row: int) -> str:
         """The name of the function that this line defines, if it does."""
-        found = _FUNCTION.match(self.lines[row])
+        found = _FUNCTION.match(self.lines[row].lstrip())
         return found[found.lastindex] if found and found.lastindex else ""
 
     def function_around(self, row: int) -> int | None:
@@ -170,7 +172,7 @@ class Source:
         for row, line in enumerate(self.lines):
             if name := self.function_at(row) if "(" in line or "def " in line else "":
                 rows[name].append(row)
-            elif "=" in line and (variable := _VARIABLE.match(line)):
+            elif "=" in line and (variable := _VARIABLE.match(line.lstrip())):
                 rows[variable[1]].append(row)
         return rows
 

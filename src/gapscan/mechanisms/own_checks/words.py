@@ -12,6 +12,7 @@ Terms = frozenset[str]
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]+")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _REGEX_CLASS = re.compile(r"\\{1,2}[bBsSwWdDnt][*+?]?|\[\[:\w+:\]\][*+?]?|\(\?[:=!]|\(\?<[=!]")
 _stemmer = Stemmer.Stemmer("english")
@@ -28,14 +29,20 @@ def _weak_terms() -> Terms:
     return frozenset(map(_term, word_list("words.weak")))
 
 
+@cache
+def _empty_words() -> frozenset[str]:
+    listed = word_list("words.empty")
+    inflected = (word + ending for word in listed for ending in ("s", "d", "ed", "ing"))
+    return listed.union(word for word in inflected if len(word) > 4)
+
+
 @lru_cache(maxsize=65536)
 def _term(word: str) -> str:
     """Empty for a word that says nothing."""
     word = word.lower()
     if word == "importer":  # the stemmer would make it the verb
         return word
-    forms = (word.removesuffix(ending) for ending in (("", "s", "d", "ed", "ing") if len(word) > 4 else ("",)))
-    if len(word) < 2 or not word_list("words.empty").isdisjoint(forms):
+    if len(word) < 2 or word in _empty_words():
         return ""
     stem: str = _stemmer.stemWord(word)
     return _synonyms().get(stem, stem)
@@ -53,12 +60,10 @@ def _unspaced_terms(text: str) -> set[str]:
 
 
 def terms(text: str) -> Terms:
-    found: set[str] = set()
-    if not text.isascii():
-        found = _unspaced_terms(text) - word_list("words.empty")
-        text = _ACCENT.sub("", unicodedata.normalize("NFD", text))
-    found.update(map(_term, _WORD.findall(text)))
-    return frozenset(found - {""})
+    if text.isascii():
+        return frozenset(filter(None, map(_term, _WORD.findall(text))))
+    unspaced = _unspaced_terms(text) - word_list("words.empty")
+    return terms(_NOT_ASCII.sub(" ", _ACCENT.sub("", unicodedata.normalize("NFD", text)))) | unspaced
 
 
 def is_weak(term: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from gapscan import knowledge
 from gapscan.model import Scope
@@ -30,10 +30,17 @@ def _made_up(pattern: str) -> str:
     return re.sub(r"\*+", "example", path + "example.txt" if path.endswith("/") else path)
 
 
+@lru_cache(maxsize=16384)
+def _traits(path: str, folder: str) -> tuple[bool, bool, bool]:
+    inner = path[len(folder) :]
+    return is_foreign(inner), bool(_TEST.search(path)), bool(_ASIDE.search(inner))
+
+
 class Places:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self._code_files: dict[tuple[Scope, tuple[str, ...], bool], list[str]] = {}
+        self._code_file: dict[tuple[Scope, tuple[str, ...], bool], str] = {}
         self._lines: dict[str, list[str]] = {}
         self._files: dict[tuple[str, str], str | None] = {}
 
@@ -113,13 +120,18 @@ class Places:
         candidates = [path for path in pool if path.endswith(suffixes)]
         ranked: dict[tuple[bool, ...], list[str]] = {}
         for path in candidates[:: len(candidates) // _MOST_CANDIDATES + 1]:
-            inner = path[len(scope.folder) :]
-            rank = (is_foreign(inner), bool(_TEST.search(path)) != in_tests, bool(_ASIDE.search(inner)))
-            ranked.setdefault(rank, []).append(path)
+            foreign, is_test, aside = _traits(path, scope.folder)
+            ranked.setdefault((foreign, is_test != in_tests, aside), []).append(path)
         return ranked[min(ranked)] if ranked else []
 
     def code_file(self, scope: Scope, suffixes: Sequence[str], in_tests: bool) -> str:
         """A file such as new code would go in."""
+        key = (scope, tuple(suffixes), in_tests)
+        if key not in self._code_file:
+            self._code_file[key] = self._for_new_code(*key)
+        return self._code_file[key]
+
+    def _for_new_code(self, scope: Scope, suffixes: tuple[str, ...], in_tests: bool) -> str:
         if files := self.code_files(scope, suffixes, in_tests):
             sources = [path for path in files if _SOURCE.search(path)]
             return _typical(sources if len(sources) * 3 > len(files) else files)

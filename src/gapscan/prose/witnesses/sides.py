@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -36,21 +36,29 @@ def _opens_with_an_order() -> re.Pattern[str]:
 
 
 def sides_of(rule: Rule) -> Sides:
-    text = " ".join(rule.words.replace("’", "'").replace("**", "\0").split())
+    return _sides(rule.words, rule.lead_in[-300:], rule.force)
+
+
+_lead_in = lru_cache(maxsize=4)(Wording)  # neighbours share it
+
+
+@lru_cache(maxsize=4)  # several mechanisms ask about one rule, and then about the next
+def _sides(words: str, introduction: str, force: Force) -> Sides:
+    text = " ".join(words.replace("’", "'").replace("**", "\0").split())
     text = CODE_SPAN.sub(lambda span: span[0].replace("\0", "**"), text).replace("\0", "")
     whole = Wording(text)
-    lead_in = Wording(rule.lead_in[-300:], whole.spanish or None)
+    lead_in = _lead_in(introduction, whole.spanish or None)
     prose = CODE_SPAN.sub(lambda span: "`" + "_" * (len(span[0]) - 2) + "`", text)
     turns = list(_turns().finditer(prose))
 
     first_ban = next((turn for turn in turns if turn.lastgroup in ("ban", "contrast")), None)
     is_lent = says("bans_its_items", lead_in) or says("needs_consent", lead_in)
     if first_ban and (first_ban.lastgroup == "contrast" or _opens_with_an_order().search(prose[: first_ban.start()])):
-        opens_banned = rule.force is Force.BAN and is_lent
+        opens_banned = force is Force.BAN and is_lent
     elif turns and not first_ban and turns[0].lastgroup == "not_failing":
         opens_banned = False
     else:
-        opens_banned = rule.force is Force.BAN or any(says(cue, whole) for cue in ("needs_consent", "passive_ban"))
+        opens_banned = force is Force.BAN or any(says(cue, whole) for cue in ("needs_consent", "passive_ban"))
         opens_banned |= says("needs_consent", lead_in)
     pieces = list(_pieces(text, turns, opens_banned))
 

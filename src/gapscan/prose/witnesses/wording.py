@@ -10,12 +10,13 @@ from gapscan.prose.language import folded
 
 CODE_SPAN = re.compile(r"(`{1,3})(?!`)(.{1,300}?)(?<!`)\1(?!`)", re.DOTALL)
 _WORD = re.compile(r"(?<![\w-])--?[a-z][a-z0-9-]*|[a-z0-9]+|[^\W_a-z0-9]+")
+_MARKS = frozenset("`(*=!?<>#@$%[{")
 _STEMMERS = {False: Stemmer.Stemmer("english"), True: Stemmer.Stemmer("spanish")}
 
 
 def literals(text: str) -> list[str]:
     """What stands in backticks."""
-    return [" ".join(span[2].split()) for span in CODE_SPAN.finditer(text)]
+    return [" ".join(span[2].split()) for span in CODE_SPAN.finditer(text)] if "`" in text else []
 
 
 def words(text: str) -> list[str]:
@@ -64,30 +65,45 @@ class Wording:
         self.words: list[str] = _WORD.findall(self.folded)
         self.spanish = not _listed("spanish_signs").isdisjoint(self.words) if spanish is None else spanish
         self.stems = [stem(word, self.spanish) for word in self.words]
+        self._stem_set = frozenset(self.stems)
         self._run = f" {' '.join(self.stems)} "
 
     @cached_property
     def _code(self) -> str:
         return "\n".join(literals(self.text))
 
-    def has(self, phrase: str) -> bool:
-        """By the matching that docs/topics.md describes."""
-        exact, run = _prepared(phrase, self.spanish)
-        if not exact:
-            return run in self._run
-        return _holds_whole(self._code if phrase[0] == "`" else self.folded, exact)
-
-
-_NEEDS_EXACT = re.compile("[`(*=!?<>#@$%\\[{\u2e80-\ud7ff]")
+    def has_any(self, phrases: str) -> bool:
+        """Of phrases with "|" between them, by the matching that docs/topics.md describes."""
+        first_stems, runs, exact = _prepared(phrases, self.spanish)
+        if not first_stems.isdisjoint(self._stem_set):
+            for first in first_stems & self._stem_set:
+                if any(map(self._run.__contains__, runs[first])):
+                    return True
+        for in_code, piece in exact:
+            text = self._code if in_code else self.folded
+            if piece in text and _holds_whole(text, piece):
+                return True
+        return False
 
 
 def needs_exact(phrase: str) -> bool:
-    return bool(_NEEDS_EXACT.search(phrase))
+    is_unspaced = not phrase.isascii() and any("\u2e80" <= character <= "\ud7ff" for character in phrase)
+    return is_unspaced or not _MARKS.isdisjoint(phrase)
+
+
+def each_phrase(phrases: str) -> list[str]:
+    return list(filter(None, map(str.strip, phrases.split("|"))))
 
 
 @cache
-def _prepared(phrase: str, spanish: bool) -> tuple[str, str]:
-    parts = words(phrase)
-    if needs_exact(phrase) or not parts:
-        return (phrase.strip("`") if phrase[0] == "`" else folded(phrase)) or phrase, ""
-    return "", f" {' '.join(stem(word, spanish) for word in parts)} "
+def _prepared(phrases: str, spanish: bool) -> tuple[frozenset[str], dict[str, list[str]], list[tuple[bool, str]]]:
+    """Their first stems, the runs of stems that each opens, and the pieces to find as written, in code or not."""
+    runs: dict[str, list[str]] = {}
+    exact = []
+    for phrase in each_phrase(phrases):
+        if needs_exact(phrase) or not (parts := [stem(word, spanish) for word in words(phrase)]):
+            in_code = phrase[0] == "`"
+            exact.append((in_code, (phrase.strip("`") if in_code else folded(phrase)) or phrase))
+        else:
+            runs.setdefault(parts[0], []).append(f" {' '.join(parts)} ")
+    return frozenset(runs), runs, exact

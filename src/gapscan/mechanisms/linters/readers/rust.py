@@ -13,7 +13,7 @@ from gapscan.repo import Node, folder_of, is_under, join
 from gapscan.repo.paths import ancestors
 
 _ATTRIBUTE = re.compile(
-    r"^#!\[(?:cfg_attr\(\s*not\(test\),\s*)?(allow|warn|deny|forbid|expect)\(([^()]{0,5000})\)", re.MULTILINE
+    r"#(?<![^\n]#)!\[(?:cfg_attr\(\s*not\(test\),\s*)?(allow|warn|deny|forbid|expect)\(([^()]{0,5000})\)"
 )
 _LINT_NAME = re.compile(r'//.*|"[^"]*"|([\w:]+)')
 _FLAGS = {
