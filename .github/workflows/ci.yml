@@ -8,7 +8,7 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    container: python:3.13
+    container: python:3.15
     steps:
       - uses: actions/checkout@v5
         with:

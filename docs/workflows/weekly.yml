@@ -20,7 +20,7 @@ jobs:
     steps:
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - run: pip install "$GAPSCAN_SOURCE"
       - name: Clone this shard's repos, and get their rules
         shell: bash
@@ -51,7 +51,7 @@ jobs:
     steps:
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - run: pip install "$GAPSCAN_SOURCE"
       - uses: actions/download-artifact@v6
         with:

@@ -1,7 +1,5 @@
 """Find which rules for coding agents are enforced, and which are only prose."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from gapscan.version import VERSION

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -28,8 +27,6 @@ from gapscan.model import (
 from gapscan.prose import read_prose
 from gapscan.prose.witnesses import Places, topic_violation, topics, with_violations
 from gapscan.repo import Node, Repo
-
-T = TypeVar("T")
 
 SHORTCUTS = ("vacuous-assert", "unsourced-fixture", "blanket-suppression", "swallowed-exception", "unbounded-retry")
 MOST_CONTROLS = 5  # for one rule; a test that forty jobs run is no news after the first few
@@ -83,7 +80,7 @@ class Inspection:
         self.survey = Survey(repo, files, server_rules, managed_settings)
         self.survey.mechanisms.extend(kind(self.survey) for kind in registered())
 
-    def _from_each(self, ask: Callable[[Mechanism], Iterable[T]], about: str) -> list[T]:
+    def _from_each[T](self, ask: Callable[[Mechanism], Iterable[T]], about: str) -> list[T]:
         answers: list[T] = []
         for mechanism in self.survey.mechanisms:
             try:

@@ -52,7 +52,7 @@ def _reporting_errors(work: Callable[[], int]) -> int:
         return work()
     except click.ClickException as error:
         error.show()
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:
         if os.environ.get("GAPSCAN_DEBUG"):

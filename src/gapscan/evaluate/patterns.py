@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import regex
 
@@ -15,7 +15,6 @@ from gapscan.evaluate.values import HOLE
 __all__ = ["Dialect", "Match", "Pattern", "PatternError", "compile_pattern"]
 
 Match = regex.Match[str]
-_Result = TypeVar("_Result")
 
 MOST_LENGTH = 20_000
 MOST_UNROLLED = 50_000  # `regex` writes counted repeats out in full, and its time-out does not cover compiling
@@ -45,26 +44,26 @@ class Pattern:
         self.groups: int = self._quick.groups
         self.groupindex: dict[str, int] = dict(self._quick.groupindex)
 
-    def _compile(self, flags: int) -> "regex.Pattern[str]":
+    def _compile(self, flags: int) -> regex.Pattern[str]:
         try:
             return regex.compile(self._translated, flags, cache_pattern=False)
         except regex.error as error:
             raise PatternError(str(error)) from None
-        except (RecursionError, OverflowError, ValueError, KeyError):
+        except RecursionError, OverflowError, ValueError, KeyError:
             raise LostError("a regular expression is too complex to follow") from None
 
     @cached_property
-    def _exact(self) -> "regex.Pattern[str]":
+    def _exact(self) -> regex.Pattern[str]:
         """POSIX takes the longest alternative and not the first, which only matters for where a match ends."""
         longest = self.dialect in _POSIX and "|" in self.source
         return self._compile(self._flags | regex.POSIX) if longest else self._quick
 
-    def _timed(self, run: Callable[..., _Result], *arguments: Any) -> _Result:
+    def _timed[Result](self, run: Callable[..., Result], *arguments: Any) -> Result:
         if self._explosive:
             raise LostError(_TOO_SLOW)
         try:
             return run(*arguments, timeout=SECONDS)
-        except (TimeoutError, MemoryError):
+        except TimeoutError, MemoryError:
             self._explosive = True
             raise LostError(_TOO_SLOW) from None
 
@@ -100,7 +99,7 @@ class Pattern:
             return True
         return compile_pattern(self.source, self.dialect, self._letters + "m").test(text) is not False
 
-    def as_word(self) -> "Pattern":
+    def as_word(self) -> Pattern:
         """The same pattern, matching only between characters that are not part of a word."""
         source = rf"(?<!\w)(?:{self._translated})(?!\w)"
         return compile_pattern(source, Dialect.PCRE, self._letters)

@@ -23,7 +23,7 @@ class Draft(Struct, frozen=True, dict=True):
     changes: Mapping[str, tuple[bytes, Mode]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, folder: Folder) -> "Draft":
+    def of(cls, folder: Folder) -> Draft:
         return cls(folder, Repo(folder))
 
     @cached_property
@@ -40,15 +40,15 @@ class Draft(Struct, frozen=True, dict=True):
         except UnicodeDecodeError:
             raise NoFixError(f"{path} is not UTF-8") from None
 
-    def with_text(self, path: str, text: str) -> "Draft":
+    def with_text(self, path: str, text: str) -> Draft:
         if text == self.text(path):
             return self
         return self._with(path, text.encode(), self.repo.store.mode(path) or Mode.FILE)
 
-    def with_run_bit(self, path: str) -> "Draft":
+    def with_run_bit(self, path: str) -> Draft:
         return self._with(path, (self.text(path) or "").encode(), Mode.EXECUTABLE)
 
-    def _with(self, path: str, content: bytes, mode: Mode) -> "Draft":
+    def _with(self, path: str, content: bytes, mode: Mode) -> Draft:
         if obstacle := self.obstacle(path):
             raise NoFixError(obstacle)
         return replace(self, changes={**self.changes, path: (content, mode)})

@@ -22,7 +22,7 @@ class _Span(Struct):
     opener: str
     start: int
     end: int
-    members: dict[str | int, "_Span"] = field(default_factory=dict)
+    members: dict[str | int, _Span] = field(default_factory=dict)
     first: int = 0  # where its first member starts, with its key
     last: int = 0  # where its last member ends, with any comma after it
 

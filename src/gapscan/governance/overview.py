@@ -39,7 +39,7 @@ class Total(Struct, frozen=True):
     dead_guards: int
 
     @classmethod
-    def of(cls, snapshots: Iterable[Snapshot | None]) -> "Total":
+    def of(cls, snapshots: Iterable[Snapshot | None]) -> Total:
         present = [snapshot for snapshot in snapshots if snapshot]
         return cls(
             len(present),

@@ -23,7 +23,7 @@ def start_of(since: str, end: date) -> date:
     span = _SPAN.fullmatch(since.strip().lower())
     try:
         start = _earlier(end, int(span[1]), span[2]) if span else date.fromisoformat(since)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise GapscanError(f"--since takes a span such as 6m, 12w, 90d or 1y, or a date; not `{since}`") from None
     if start >= end:
         raise GapscanError(f"--since must be before {end}")

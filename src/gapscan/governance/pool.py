@@ -2,19 +2,20 @@
 
 import multiprocessing
 import signal
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct
 
 from gapscan.model import GapscanError
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+# A forked worker starts with the modules that are already imported; elsewhere than on Linux, forking is not safe.
+_PROCESSES = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
 
 
 class Lost(Struct, frozen=True):
@@ -38,7 +39,7 @@ def _serve(connection: Connection, work: Callable[[Any], Any]) -> None:
 class _Worker:
     def __init__(self, work: Callable[[Any], Any]) -> None:
         self.connection, theirs = multiprocessing.Pipe()
-        self.process = multiprocessing.Process(target=_serve, args=(theirs, work), daemon=True)
+        self.process = _PROCESSES.Process(target=_serve, args=(theirs, work), daemon=True)
         self.process.start()
         theirs.close()
         self.job: Any = None
@@ -52,7 +53,7 @@ class _Worker:
     def answer(self) -> Any:
         try:
             return self.connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self.end()
             code = self.process.exitcode or 0
             return Lost(f"its worker was killed by {signal.Signals(-code).name}" if code < 0 else "its worker exited")
@@ -63,7 +64,7 @@ class _Worker:
         self.connection.close()
 
 
-def in_pool(
+def in_pool[Job, Result](
     work: Callable[[Job], Result], jobs: Sequence[Job], workers: int, seconds: float
 ) -> Iterator[tuple[Job, Result | Lost]]:
     """Each job with its result, as they finish."""

@@ -1,15 +1,13 @@
 """What every kind of mechanism is given, and what it answers."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct, field
 
 from gapscan.mechanisms.runs import Entry, Run
 from gapscan.model import Control, Finding, Guard, InstructionFile, Rule
 from gapscan.repo import Node, Repo
-
-T = TypeVar("T")
 
 
 class Survey(Struct, eq=False):
@@ -19,10 +17,10 @@ class Survey(Struct, eq=False):
     files: tuple[InstructionFile, ...] = ()
     server_rules: Node | None = None  # the JSON given to --github-rules
     managed_settings: tuple[Node, ...] = ()  # the agent settings that an organisation's policy names
-    mechanisms: list["Mechanism"] = field(default_factory=list)
-    _shared: dict[Callable[["Survey"], Any], Any] = field(default_factory=dict)
+    mechanisms: list[Mechanism] = field(default_factory=list)
+    _shared: dict[Callable[[Survey], Any], Any] = field(default_factory=dict)
 
-    def shared(self, build: Callable[["Survey"], T]) -> T:
+    def shared[T](self, build: Callable[[Survey], T]) -> T:
         """The result of `build(survey)`, made once for each scan."""
         if build not in self._shared:
             self._shared[build] = build(self)

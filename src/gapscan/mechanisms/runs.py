@@ -56,9 +56,9 @@ class Run(Struct, frozen=True, eq=False):
     chain: tuple[Evidence, ...]  # each hop after the trigger, ending at this command's line
     survives: Callable[[], Answer]  # whether its failure fails the trigger; worked out when first asked
     script: str = ""  # the repo's file that it runs, if any
-    within: "Run | None" = None  # the task or script that started it
+    within: Run | None = None  # the task or script that started it
     env: Mapping[str, str] = field(default_factory=dict)
-    diff_check: "Callable[[], Run | None]" = lambda: None  # a later command that fails if this one changed a file
+    diff_check: Callable[[], Run | None] = lambda: None  # a later command that fails if this one changed a file
     # Whether the trigger fails if this command ends with the given status and output: (0, "x") for a grep's match.
     fails_if: Callable[[int, str], Answer] = lambda _status, _output: unknown("its caller was not followed")
     entry: Entry | None = None  # the innermost shell text or script that holds it
@@ -72,6 +72,6 @@ class Run(Struct, frozen=True, eq=False):
         """Whether the file passes every filter on the way: a workflow's paths, a hook's `files` or globs."""
         return self.trigger.covers(path)
 
-    def lineage(self) -> "list[Run]":
+    def lineage(self) -> list[Run]:
         """This run, then each task or script around it."""
         return [self, *self.within.lineage()] if self.within else [self]

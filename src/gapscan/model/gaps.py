@@ -25,7 +25,7 @@ class Gap(Struct, frozen=True):
     judgment: int = 0
 
     @classmethod
-    def of(cls, rules: Iterable[Rule]) -> "Gap":
+    def of(cls, rules: Iterable[Rule]) -> Gap:
         def kind(rule: Rule) -> str:
             if rule.verdict is Verdict.DOOR:
                 return _DOOR_BY_BINDING[rule.controls[0].questions.binding.answer]
@@ -33,7 +33,7 @@ class Gap(Struct, frozen=True):
 
         return cls(**Counter(map(kind, rules)))
 
-    def __add__(self, other: "Gap") -> "Gap":
+    def __add__(self, other: Gap) -> Gap:
         return Gap(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
 
     @property

@@ -28,7 +28,7 @@ class Block(NamedTuple):
     line: int
     rows: list[str]  # its own lines; for an item, its marker
     level: int = 0  # of a heading
-    children: tuple["Block", ...] = ()
+    children: tuple[Block, ...] = ()
 
 
 def _take_out_of_sys_modules() -> dict[str, ModuleType]:

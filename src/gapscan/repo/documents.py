@@ -21,7 +21,7 @@ class Node(Struct):
 
     path: str
     line: int  # of its key, in a mapping
-    value: "Scalar | list[Node] | dict[str, Node]" = None
+    value: Scalar | list[Node] | dict[str, Node] = None
     text_line: int = 0  # where a YAML scalar's text starts, which for a block is below its key
     tag: str = ""  # a YAML document's own tag, such as "!reference"
 
@@ -29,7 +29,7 @@ class Node(Struct):
         """Whether there is a value here at all; `false` and `[]` are values."""
         return self.value is not None
 
-    def __getitem__(self, key: str) -> "Node":
+    def __getitem__(self, key: str) -> Node:
         if isinstance(self.value, dict) and key in self.value:
             return self.value[key]
         return Node(self.path, self.line)
@@ -37,11 +37,11 @@ class Node(Struct):
     def __contains__(self, key: str) -> bool:
         return isinstance(self.value, dict) and key in self.value
 
-    def __iter__(self) -> Iterator["Node"]:
+    def __iter__(self) -> Iterator[Node]:
         """The entries of a list."""
         return iter(self.value if isinstance(self.value, list) else ())
 
-    def items(self) -> list[tuple[str, "Node"]]:
+    def items(self) -> list[tuple[str, Node]]:
         return list(self.value.items()) if isinstance(self.value, dict) else []
 
     @property
@@ -63,7 +63,7 @@ class Node(Struct):
     def number(self) -> float | None:
         return self.value if isinstance(self.value, int | float) and not isinstance(self.value, bool) else None
 
-    def entries(self) -> list["Node"]:
+    def entries(self) -> list[Node]:
         """For a key that takes one value or a list of them."""
         return self.value if isinstance(self.value, list) else [self] if self else []
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from gapscan import crashes
 from gapscan.model import NotRead
@@ -18,7 +18,6 @@ from gapscan.repo.stores import Mode, Store, UnreadableError
 from gapscan.repo.toml_lines import parse_toml
 from gapscan.repo.yaml_lines import parse_yaml
 
-T = TypeVar("T")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -39,7 +38,7 @@ def decoded(content: bytes) -> str | None:
 
 
 class Repo:
-    def __init__(self, store: Store, earlier: "Repo | None" = None) -> None:
+    def __init__(self, store: Store, earlier: Repo | None = None) -> None:
         """`earlier` is another version of the same repo; what was made of a text there is not made again."""
         self.store = store
         self._not_read: dict[str, NotRead] = {}
@@ -49,7 +48,7 @@ class Repo:
         self._documents: dict[tuple[str, Callable[[str, str], Node]], Node] = {}
         self._made: dict[tuple[Hashable, ...], Any] = earlier._made if earlier else {}
 
-    def made(self, make: Callable[..., T], *arguments: Hashable) -> T:
+    def made[T](self, make: Callable[..., T], *arguments: Hashable) -> T:
         """The result of a pure function of a file's text, kept for every version of the repo that has that text."""
         key = (make, *arguments)
         if key not in self._made:

@@ -13,7 +13,7 @@ from gapscan.repo import limits
 class Ignores(Struct, frozen=True):
     patterns: tuple[tuple[str, regex.Pattern[str], bool], ...] = ()  # folder prefix, pattern, whether it ignores
 
-    def adding(self, prefix: str, gitignore: bytes) -> "Ignores":
+    def adding(self, prefix: str, gitignore: bytes) -> Ignores:
         added = []
         for line in os.fsdecode(gitignore).removeprefix("\ufeff").splitlines():
             with suppress(ValueError, regex.error):  # git skips a line that is no pattern, too

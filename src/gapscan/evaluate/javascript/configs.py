@@ -48,7 +48,7 @@ class _ConfigReader(Interpreter):
         local = self._find_package(folder, specifier) if is_bare and self._find_package else None
         try:
             return super().require(join(ROOT, local) if local else specifier, importer)
-        except (LostError, ThrownError):  # such as a file that a build generates
+        except LostError, ThrownError:  # such as a file that a build generates
             if importer == ROOT:
                 raise
             self.machine.path, self.machine.line = place
@@ -138,7 +138,7 @@ class _ConfigReader(Interpreter):
         depth = self.machine.depth
         try:
             result = self.settled(self.call(function, UNDEFINED, (UNKNOWN,)))
-        except (LostError, ThrownError, ExitError):
+        except LostError, ThrownError, ExitError:
             self.machine.depth = depth
             return None
         return None if isinstance(result, Closure) else (self.document(result, place),)

@@ -19,7 +19,7 @@ INPUT_DELAY = 2  # milliseconds
 
 
 class EventLoop:
-    def __init__(self, runtime: "Runtime") -> None:
+    def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.ticks: deque[Job] = deque()
         self.jobs: deque[Job] = deque()
@@ -82,12 +82,12 @@ class EventLoop:
         """The `resolve` and `reject` that a program is handed. Only the first call of either counts."""
         calls = count()
 
-        def resolve(_: "Runtime", value: Value) -> Value:
+        def resolve(_: Runtime, value: Value) -> Value:
             if not next(calls):
                 self.resolve(promise, value)
             return UNDEFINED
 
-        def reject(runtime: "Runtime", value: Value) -> Value:
+        def reject(runtime: Runtime, value: Value) -> Value:
             if not next(calls):
                 self.reject(promise, runtime.thrown(value))
             return UNDEFINED

@@ -25,7 +25,7 @@ ASYNC_ITERATOR: Final = "@@asyncIterator"
 class Object:
     __slots__ = ("frozen", "partial", "places", "properties", "prototype", "shared", "unlisted")
 
-    def __init__(self, properties: dict[str, Value] | None = None, prototype: "Object | None" = None) -> None:
+    def __init__(self, properties: dict[str, Value] | None = None, prototype: Object | None = None) -> None:
         self.properties = properties or {}
         self.prototype: Object | None = prototype or OBJECT
         self.places: dict[str, Place] | None = None  # where each key was written, kept for configuration modules
@@ -125,11 +125,11 @@ class Promise(Object):
 
 
 class Scope(Struct):
-    parent: "Scope | None"
+    parent: Scope | None
     variables: dict[str, Value] = field(default_factory=dict)
     constants: set[str] = field(default_factory=set)
 
-    def holder(self, name: str) -> "Scope | None":
+    def holder(self, name: str) -> Scope | None:
         scope: Scope | None = self
         while scope is not None and name not in scope.variables:
             scope = scope.parent

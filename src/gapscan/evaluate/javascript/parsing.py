@@ -14,7 +14,7 @@ _GRAMMARS = {".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".
 
 
 @cache
-def _parser(grammar: str) -> "Parser":
+def _parser(grammar: str) -> Parser:
     from tree_sitter import Language, Parser
 
     if grammar == "javascript":
@@ -27,7 +27,7 @@ def _parser(grammar: str) -> "Parser":
 
 
 @lru_cache(maxsize=256)
-def parse(text: str, path: str) -> "Node | None":
+def parse(text: str, path: str) -> Node | None:
     """The root of the tree, by the grammar that the path's suffix calls for; None if the text is too large."""
     if len(text) > MOST_SOURCE_CHARACTERS:
         return None

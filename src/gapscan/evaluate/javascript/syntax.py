@@ -39,12 +39,12 @@ class Syntax(Struct, eq=False):
     kind: str
     line: int
     value: Any = None  # a literal's value, a name, or a function's body as tree-sitter has it
-    children: list["Syntax"] = field(default_factory=list)
-    fields: dict[str, "Syntax"] = field(default_factory=dict)
+    children: list[Syntax] = field(default_factory=list)
+    fields: dict[str, Syntax] = field(default_factory=dict)
     words: tuple[str, ...] = ()  # its keywords and operators
     pauses: bool = False  # whether it holds an `await` or `yield` of its own function
 
-    def walk(self) -> Iterator["Syntax"]:
+    def walk(self) -> Iterator[Syntax]:
         """Itself and all that it holds, but for the bodies of functions."""
         waiting = [self]
         while waiting:

@@ -47,7 +47,7 @@ def printf_text(machine: Machine, words: list[str]) -> tuple[str, Status]:
         for index, piece in enumerate(pieces):
             try:
                 output += convert(piece, waiting) if index % 2 else unescape(piece, quotes=True)
-            except (ValueError, TypeError, OverflowError):
+            except ValueError, TypeError, OverflowError:
                 output, status = output + HOLE, 1
             machine.allow_size(len(output))
         machine.step(len(pieces) >> 2)

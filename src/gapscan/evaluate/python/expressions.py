@@ -167,15 +167,18 @@ class Expressions(Runtime):
         self.host.allow_items(len(pairs))
         return UNKNOWN if any(is_vague(key) for key, _ in pairs) else {self.key(key): value for key, value in pairs}
 
+    def _pairs(self, key: ast.expr | None, value: ast.expr, scope: Scope) -> list[tuple[Value, Value]]:
+        """With no key, those of `**value`."""
+        if key:
+            return [(self.evaluate(key, scope), self.evaluate(value, scope))]
+        source = self.evaluate(value, scope)
+        if not isinstance(source, dict):
+            return [(UNKNOWN, UNKNOWN)]
+        return list(source.items())
+
     def on_dict(self, node: ast.Dict, scope: Scope) -> Value:
-        pairs = []
-        for key, value in zip(node.keys, node.values, strict=True):
-            if key:
-                pairs.append((self.evaluate(key, scope), self.evaluate(value, scope)))
-            else:
-                source = self.evaluate(value, scope)
-                pairs.extend(source.items() if isinstance(source, dict) else [(UNKNOWN, UNKNOWN)])
-        return self._dict_of(pairs)
+        entries = zip(node.keys, node.values, strict=True)
+        return self._dict_of([*self._pairs(key, value, scope) for key, value in entries])
 
     def on_slice(self, node: ast.Slice, scope: Scope) -> Value:
         bounds = [part and plain(self.evaluate(part, scope)) for part in (node.lower, node.upper, node.step)]
@@ -231,8 +234,12 @@ class Expressions(Runtime):
         own = Scope(scope, is_comprehension=True)
         rounds = self._rounds(node.generators, source, own)
         if isinstance(node, ast.DictComp):
-            return self._dict_of([(self.evaluate(node.key, own), self.evaluate(node.value, own)) for _ in rounds])
-        items = (self.evaluate(node.elt, own) for _ in rounds)
+            key, value = (node.key, node.value) if node.value else (None, node.key)
+            return self._dict_of([*self._pairs(key, value, own) for _ in rounds])
+        if isinstance(node.elt, ast.Starred):
+            items = (*self.iterate(self.evaluate(node.elt.value, own)) for _ in rounds)
+        else:
+            items = (self.evaluate(node.elt, own) for _ in rounds)
         if isinstance(node, ast.GeneratorExp):
             return Cursor(self.host.within(self.machine.path, items))
         return operators.set_of(self, items) if isinstance(node, ast.SetComp) else list(items)

@@ -27,17 +27,17 @@ class Names(Struct, frozen=True):
 
 
 class Scope(Struct, eq=False):
-    parent: "Scope | None"
+    parent: Scope | None
     variables: dict[str, Value] = field(default_factory=dict)
     names: Names = field(default_factory=Names)
-    owner: "Class | None" = None  # in a class's body, that class
+    owner: Class | None = None  # in a class's body, that class
     is_comprehension: bool = False
 
     @property
-    def module(self) -> "Scope":
+    def module(self) -> Scope:
         return self.parent.module if self.parent else self
 
-    def holder(self, name: str) -> "Scope":
+    def holder(self, name: str) -> Scope:
         is_here = name in self.variables or name in self.names.local
         return self if is_here or self.parent is None else self.parent.holder(name)
 
@@ -50,7 +50,7 @@ class Function(Struct, eq=False):
     scope: Scope
     path: str
     defaults: dict[str, Value]
-    owner: "Class | None"  # where `super()` starts from
+    owner: Class | None  # where `super()` starts from
     attributes: dict[str, Value]
 
 
@@ -76,14 +76,14 @@ class Descriptor(Struct, eq=False):
 
 class Class(Struct, eq=False):
     name: str
-    bases: tuple["Class", ...] = ()
+    bases: tuple[Class, ...] = ()
     attributes: dict[str, Value] = field(default_factory=dict)
     create: Builtin | None = None  # for a built-in type, what calling it does
     holds: tuple[type, ...] = ()  # for a built-in type, how its values are held
     fields: list[str] = field(default_factory=list)  # the names that its body annotates
     members: list[Value] | None = None  # an enum's
     is_own: bool = False  # defined by the program, which may therefore change it
-    order: list["Class"] = field(default_factory=list)  # itself and its ancestors, as names are looked up
+    order: list[Class] = field(default_factory=list)  # itself and its ancestors, as names are looked up
 
     def __post_init__(self) -> None:
         above = [ancestor for base in self.bases for ancestor in base.order]

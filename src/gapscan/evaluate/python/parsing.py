@@ -17,7 +17,7 @@ def parse_or_explain(text: str) -> ast.Module | SyntaxError | None:
         return error
     except ValueError as error:
         return SyntaxError(str(error))
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         return None
 
 

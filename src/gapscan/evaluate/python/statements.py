@@ -34,7 +34,7 @@ class Statements(Expressions):
                 return jump
         return None
 
-    def _yield(self, node: ast.Yield | ast.YieldFrom, scope: Scope) -> Generator[Value, Value, None]:
+    def _yield(self, node: ast.Yield | ast.YieldFrom, scope: Scope) -> Generator[Value, Value]:
         value = node.value and self.evaluate(node.value, scope)
         yield from self.iterate(value) if isinstance(node, ast.YieldFrom) else [value]
 

@@ -6,7 +6,7 @@ given an outline in plain ASCII, such as `if c0 ; then c1 | c2 ; fi`, where each
 
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from tree_sitter import Node as Syntax
 
 Simple = Command | Conditional | Arithmetic | Unparsed
-_Held = TypeVar("_Held")
 
 _OPENERS = ("if", "then", "elif", "else", "while", "until", "do", "{", "(")
 _DIVIDERS = ("then", "elif", "else", "do")
@@ -45,7 +44,7 @@ MOST_STAGES = 200  # tree-sitter's memory grows with the square of a pipeline's 
 
 
 @cache
-def _bash() -> "Language":
+def _bash() -> Language:
     import tree_sitter_bash
     from tree_sitter import Language
 
@@ -154,13 +153,13 @@ class Outline:
         root = Parser(_bash()).parse(bytes(self._text)).root_node
         return self._unparsed(root) if root.is_error else self._statements(root.children, outermost=True)
 
-    def _header(self, syntax: "Syntax", kind: type[_Held]) -> _Held:
+    def _header[Held](self, syntax: Syntax, kind: type[Held]) -> Held:
         header = self._held.get(syntax.start_byte)
         if not isinstance(header, kind):
             raise ShellSyntaxError("misplaced keyword")
         return header
 
-    def _unparsed(self, syntax: "Syntax") -> Unparsed:
+    def _unparsed(self, syntax: Syntax) -> Unparsed:
         inside = self._commands_in(range(syntax.start_byte, syntax.end_byte))
         near = inside or self._commands_in(range(syntax.start_byte, syntax.start_byte - 100, -1))
         return Unparsed(near[0].line if near else 0, list(inside))
@@ -168,7 +167,7 @@ class Outline:
     def _commands_in(self, positions: range) -> list[Simple]:
         return [command for command in map(self._held.get, positions) if isinstance(command, Simple)]
 
-    def _statements(self, children: "list[Syntax]", *, outermost: bool = False) -> Node:
+    def _statements(self, children: list[Syntax], *, outermost: bool = False) -> Node:
         statements: list[Node] = []
         for child in children:
             if child.type == "&" and statements:
@@ -183,7 +182,7 @@ class Outline:
                     statements.append(self._unparsed(child))
         return _block(statements)
 
-    def _chain(self, syntax: "Syntax") -> Node:
+    def _chain(self, syntax: Syntax) -> Node:
         """Commands joined by |, && and ||, which are regrouped since the grammar's precedence is not bash's."""
         groups: list[tuple[str, list[Syntax]]] = [("", [])]
         waiting = [syntax]
@@ -198,12 +197,12 @@ class Outline:
         pipelines = [(operator, self._pipeline(stages)) for operator, stages in groups]
         return AndOr(pipelines[0][1], pipelines[1:]) if pipelines[1:] else pipelines[0][1]
 
-    def _pipeline(self, stages: "list[Syntax]") -> Node:
+    def _pipeline(self, stages: list[Syntax]) -> Node:
         commands = [self._redirected(stage) for stage in stages]
         negated = stages[0].start_byte in self._negated
         return Pipeline(commands, negated) if negated or commands[1:] else commands[0]
 
-    def _redirected(self, syntax: "Syntax") -> Node:
+    def _redirected(self, syntax: Syntax) -> Node:
         command, redirects = self._command(syntax), self._redirects.get(syntax.end_byte)
         if not redirects or isinstance(command, Function):
             return command
@@ -211,7 +210,7 @@ class Outline:
             return replace(command, redirects=command.redirects + redirects)
         return Redirected(command, redirects)
 
-    def _command(self, syntax: "Syntax") -> Node:
+    def _command(self, syntax: Syntax) -> Node:
         children = syntax.children
         match syntax.type:
             case "command" if len(children) == 1 and isinstance(held := self._held.get(syntax.start_byte), Simple):
@@ -234,20 +233,20 @@ class Outline:
                 return replace(self._header(syntax, Function), body=self._redirected(children[-1]))
         raise ShellSyntaxError("not a command")
 
-    def _if(self, children: "list[Syntax]") -> If:
+    def _if(self, children: list[Syntax]) -> If:
         clauses = ("elif_clause", "else_clause")
         flat = [part for child in children for part in (child.children if child.type in clauses else [child])]
         marks = [index for index, part in enumerate(flat) if part.type in ("if", "then", "elif", "else", "fi")]
         blocks = [self._statements(flat[start:end]) for start, end in pairwise(marks)]
         return If(list(zip(blocks[::2], blocks[1::2], strict=False)), blocks[-1] if len(blocks) % 2 else None)
 
-    def _for(self, syntax: "Syntax", body: Node) -> Node:
+    def _for(self, syntax: Syntax, body: Node) -> Node:
         match self._held.get(syntax.start_byte):
             case Block([start, While() as loop]):
                 return Block([If([(start, Block([]))], None), replace(loop, body=body)])  # `start` may well be 0
         return replace(self._header(syntax, For), body=body)
 
-    def _arm(self, syntax: "Syntax") -> Arm:
+    def _arm(self, syntax: Syntax) -> Arm:
         return replace(self._header(syntax, Arm), body=self._statements(syntax.children[1:]))
 
 

@@ -59,7 +59,7 @@ def parse(text: str, first_line: int = 0) -> Node:
     try:
         with crashes.parsing(text):
             return _Parser(text, first_line).read_script()
-    except (RecursionError, TooInvolvedError):
+    except RecursionError, TooInvolvedError:
         return Unparsed(first_line, [])
 
 

@@ -20,19 +20,19 @@ class Parameter(Struct):
     name: str
     quoted: bool
     prefix: str = ""  # "#" for a length, "!" for indirection or keys
-    subscript: "Word | None" = None
+    subscript: Word | None = None
     operator: str = ""
-    operands: "tuple[Word, ...]" = ()
+    operands: tuple[Word, ...] = ()
 
 
 class Substitution(Struct):
-    body: "Node"
+    body: Node
     quoted: bool
     sign: str = "$"  # or "<" and ">", for process substitution
 
 
 class Calculation(Struct):
-    expression: "Word"
+    expression: Word
     quoted: bool
 
 
@@ -71,7 +71,7 @@ class Assignment(Struct):
     name: str
     subscript: Word | None
     appends: bool
-    value: "Word | list[Word | Assignment]"  # in a list, `[key]=value` is an Assignment with no name
+    value: Word | list[Word | Assignment]  # in a list, `[key]=value` is an Assignment with no name
 
 
 class Redirect(Struct):
@@ -89,7 +89,7 @@ class Check(Struct):
 
 class Logic(Struct):
     operator: str  # "!", "&&" or "||"
-    operands: "tuple[Check | Logic, ...]"
+    operands: tuple[Check | Logic, ...]
 
 
 class Command(Struct):
@@ -113,48 +113,48 @@ class Arithmetic(Struct):
 
 
 class Block(Struct):
-    statements: "list[Node]"
+    statements: list[Node]
 
 
 class Subshell(Struct):
-    body: "Node"
+    body: Node
     background: bool = False
 
 
 class Pipeline(Struct):
-    stages: "list[Node]"
+    stages: list[Node]
     negated: bool
 
 
 class AndOr(Struct):
-    first: "Node"
-    rest: "list[tuple[str, Node]]"
+    first: Node
+    rest: list[tuple[str, Node]]
 
 
 class If(Struct):
-    branches: "list[tuple[Node, Node]]"
-    otherwise: "Node | None"
+    branches: list[tuple[Node, Node]]
+    otherwise: Node | None
 
 
 class While(Struct):
-    condition: "Node"
-    body: "Node"
+    condition: Node
+    body: Node
     until: bool = False
-    step: "Node | None" = None  # the third part of `for ((...))`
+    step: Node | None = None  # the third part of `for ((...))`
 
 
 class For(Struct):
     line: int
     name: str
     words: list[Word]
-    body: "Node"
+    body: Node
 
 
 class Arm(Struct):
     line: int
     text: str
     patterns: list[Word]
-    body: "Node"
+    body: Node
     ending: str = ";;"
 
 
@@ -166,17 +166,17 @@ class Case(Struct):
 
 class Function(Struct):
     name: str
-    body: "Node"
+    body: Node
 
 
 class Redirected(Struct):
-    body: "Node"
+    body: Node
     redirects: list[Redirect]
 
 
 class Unparsed(Struct):
     line: int
-    inside: "list[Node]"  # the commands that could be made out
+    inside: list[Node]  # the commands that could be made out
 
 
 Node = (

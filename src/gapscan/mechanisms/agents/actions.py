@@ -27,7 +27,7 @@ class Action(Struct, frozen=True):
     content: str = PLAIN_TEXT
     branch: str = ""  # empty for a working branch
     staged: str = ""  # for a commit: the file that it gives `content`
-    reaches: "Action | None" = None  # for a shell line: the read or edit that it is another route to
+    reaches: Action | None = None  # for a shell line: the read or edit that it is another route to
 
     @property
     def changes_a_file(self) -> bool:

@@ -16,7 +16,7 @@ def found_by(pattern: str, text: str) -> bool:
     """Search with a JavaScript regex from the repo. One that is invalid, or too slow, finds nothing."""
     try:
         return bool(compile_pattern(pattern, Dialect.JAVASCRIPT).test(text))
-    except (PatternError, LostError):
+    except PatternError, LostError:
         return False
 
 

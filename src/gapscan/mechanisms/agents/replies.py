@@ -23,7 +23,7 @@ _MESSAGE_KEYS = ("reason", "message", "context", "error")
 def _document(text: str) -> Table | None:
     try:
         value = json.loads(text[:MOST_OUTPUT]) if text.lstrip().startswith("{") else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return value if isinstance(value, dict) else None
 

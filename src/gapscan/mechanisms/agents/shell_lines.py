@@ -29,7 +29,7 @@ class Part(Struct, frozen=True):
     def argv(self) -> list[str]:
         return [unquoted(word) for word in self.words]
 
-    def without_assignments(self) -> "Part":
+    def without_assignments(self) -> Part:
         start = next((index for index, word in enumerate(self.words) if not _ASSIGNMENT.match(word)), len(self.words))
         return Part(self.words[start:], self.redirects)
 

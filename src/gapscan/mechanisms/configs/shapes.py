@@ -12,7 +12,7 @@ class Field(Struct, frozen=True):
     at: Evidence
     name: str = ""  # as the code writes it, where that differs
     types: tuple[str, ...] = ()  # the names in its type, among which is the shape of a nested mapping
-    inline: "Shape | None" = None
+    inline: Shape | None = None
     keyed: bool = False  # a mapping whose keys the config's author chooses
     pinned: bool = False  # only one value is accepted
     ceiling: float | None = None  # the highest value that is accepted

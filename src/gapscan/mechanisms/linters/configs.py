@@ -86,7 +86,7 @@ def search(pattern: str, text: str) -> bool:
     """Search with a regular expression from the scanned repo. One that cannot be followed finds nothing."""
     try:
         return bool(compile_pattern(pattern, Dialect.PYTHON).test(text))
-    except (PatternError, LostError):
+    except PatternError, LostError:
         return False
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 from gapscan import knowledge
 from gapscan.mechanisms.base import Survey
@@ -16,19 +16,18 @@ from gapscan.prose.witnesses import Places
 from gapscan.repo import Node, folder_of, is_foreign, name_of, suffix_of
 from gapscan.repo.paths import ancestors
 
-T = TypeVar("T")
 _ONLY_INFORMS = ("--version", "--help", "--print-config", "--init", "--show-settings", "--showConfig")
 
 
 class Tool:
-    def __init__(self, name: str, toolbox: "Toolbox") -> None:
+    def __init__(self, name: str, toolbox: Toolbox) -> None:
         self.name, self.facts = name, knowledge.load(f"tools/{name}")
         self.title: str = self.facts["title"]
         self.config_names: tuple[str, ...] = tuple(self.facts.get("configs", ()))
         self.repo, self.configs, self._toolbox = toolbox.repo, toolbox.configs, toolbox
         self._remembered: dict[Hashable, Any] = {}
 
-    def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
+    def once[T](self, work: Callable[..., T], *arguments: Hashable) -> T:
         """The result of `work(self, *arguments)`, made once for each scan."""
         if (work, arguments) not in self._remembered:
             self._remembered[work, arguments] = work(self, *arguments)

@@ -4,18 +4,15 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
-from typing import Generic, TypeVar
 
 from gapscan.mechanisms.own_checks.words import Terms, is_weak
-
-T = TypeVar("T")
 
 WEAK = 0.35  # the weight of a word that says little
 RARE = 8  # entries; a word in no more than these has the full weight of 1
 MAX_POSTINGS = 400  # a word in more entries than this finds none by itself
 
 
-class Index(Generic[T]):
+class Index[T]:
     def __init__(self) -> None:
         self._entries: list[tuple[T, Terms]] = []
         self._postings: dict[str, list[int]] = defaultdict(list)

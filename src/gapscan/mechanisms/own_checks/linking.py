@@ -82,7 +82,7 @@ def looks_for(check: Check, literal: str) -> bool:
 def _finds(needle: str, text: str) -> bool:
     try:
         return len(needle) >= 4 and (needle in text or bool(compile_pattern(needle, Dialect.PCRE, "m").test(text)))
-    except (PatternError, LostError):
+    except PatternError, LostError:
         return False
 
 

@@ -50,7 +50,7 @@ class Layout:
         self._folder_names = set().union(*self._children.values())
 
     @staticmethod
-    def of(survey: Survey) -> "Layout":
+    def of(survey: Survey) -> Layout:
         return Layout(survey.repo)
 
     def parts(self, places: Iterable[str]) -> set[str]:

@@ -46,7 +46,7 @@ class Search(Struct, frozen=True, eq=False, dict=True):
         try:
             patterns = [compile_pattern(source, self.dialect, self.flags) for source in self.sources]
             return any(pattern.test(line) for pattern in patterns for line in lines)
-        except (PatternError, LostError):
+        except PatternError, LostError:
             return False
 
     def has_kind_of(self, path: str) -> bool:

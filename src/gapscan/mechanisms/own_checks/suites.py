@@ -39,7 +39,7 @@ class SuiteFile:
         return Source(self.path, self.text)
 
     @cached_property
-    def cases(self) -> list["Case"]:
+    def cases(self) -> list[Case]:
         found, row, position = [], 0, 0
         for match in self.framework.test.finditer(self.text):
             start = match.start(match.lastindex or 0)
@@ -56,7 +56,7 @@ class SuiteFile:
             return False
         return not holds("checks.scratch_hints", self.text) or has("checks.convention_names", stem_of(self.path))
 
-    def sweeping_cases(self) -> set["Case"]:
+    def sweeping_cases(self) -> set[Case]:
         """Those that walk a folder, by themselves or through a helper or constant of the file."""
         if name_of(self.path) == "conftest.py":
             return set(self.cases)
@@ -71,12 +71,12 @@ class SuiteFile:
         inside = rows.union(*map(source.enclosing, rows))
         return {case for case in self.cases if case.row in inside or not rows.isdisjoint(source.enclosing(case.row))}
 
-    def check(self, case: "Case") -> Check | None:
+    def check(self, case: Case) -> Check | None:
         if case.row not in self._checks:
             self._checks[case.row] = self._read(case)
         return self._checks[case.row]
 
-    def _read(self, case: "Case") -> Check | None:
+    def _read(self, case: Case) -> Check | None:
         """None for a test that is commented out, or that asserts nothing."""
         source, row = self.source, case.row
         if case.name[:40] not in source.lines[row]:

@@ -32,7 +32,7 @@ class Name(Struct, frozen=True):
     words: frozenset[str]
 
     @classmethod
-    def of(cls, text: str) -> "Name":
+    def of(cls, text: str) -> Name:
         return cls(frozenset(word.lower() for word in _WORD.findall(text)))
 
     def is_among(self, group: str) -> bool:

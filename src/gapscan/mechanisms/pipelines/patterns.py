@@ -8,5 +8,5 @@ def is_found(pattern: str, text: str, flags: str = "") -> bool:
     """False for a pattern that is invalid, or too slow to follow."""
     try:
         return bool(compile_pattern(pattern, Dialect.PYTHON, flags).test(text))
-    except (PatternError, LostError):
+    except PatternError, LostError:
         return False

@@ -350,7 +350,7 @@ def _awk(machine: Machine, process: Process) -> Status:
             name, _, value = setting.partition("=")
             awk.variables[name] = _Input(unescape(value, quotes=True))
         return awk.run_all(paths)
-    except (PatternError, ArithmeticError, ValueError, LookupError, TypeError):  # awk would report an error too
+    except PatternError, ArithmeticError, ValueError, LookupError, TypeError:  # awk would report an error too
         raise UnmodelledError from None
 
 

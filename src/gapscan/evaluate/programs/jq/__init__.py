@@ -28,7 +28,7 @@ _FAILURE = 5
 def _jq(machine: Machine, process: Process) -> Status:
     try:
         return _run(machine, process)
-    except (ValueError, OverflowError):  # a number or a character that jq and Python treat differently
+    except ValueError, OverflowError:  # a number or a character that jq and Python treat differently
         raise UnmodelledError from None
 
 

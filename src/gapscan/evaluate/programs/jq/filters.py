@@ -48,7 +48,7 @@ _DEFINED = {
 class _Definition(Struct, frozen=True):
     parameters: list[str]
     body: Filter
-    scope: "Scope"
+    scope: Scope
 
 
 class Scope(Struct, frozen=True):
@@ -56,7 +56,7 @@ class Scope(Struct, frozen=True):
     variables: dict[str, Json]
     functions: dict[tuple[str, int], _Definition]
 
-    def binding(self, name: str, value: Json) -> "Scope":
+    def binding(self, name: str, value: Json) -> Scope:
         return Scope(self.machine, self.variables | {name: value}, self.functions)
 
     def run(self, node: Filter, value: Json) -> Results:

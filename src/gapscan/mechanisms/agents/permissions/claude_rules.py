@@ -27,7 +27,7 @@ class ToolRule(Struct, frozen=True):
     pattern: str = ""  # empty for the whole tool
 
     @staticmethod
-    def parse(text: str) -> "ToolRule | None":
+    def parse(text: str) -> ToolRule | None:
         rule = _RULE.fullmatch(text)
         return ToolRule(rule[1], rule[2] or "") if rule else None
 
@@ -58,7 +58,7 @@ class ToolRule(Struct, frozen=True):
             if is_change == (self.tool == "Edit") or (is_change and decision == "deny")
         )
 
-    def _covers_call(self, call: "ToolRule | None") -> bool:
+    def _covers_call(self, call: ToolRule | None) -> bool:
         """`call` names a tool, or is `WebFetch(domain:HOST)`."""
         if call is None or not (wildcard_matches(self.tool, call.tool) or call.tool.startswith(f"{self.tool}__")):
             return False

@@ -53,14 +53,14 @@ class Term(Struct, eq=False):
     form: Form
     line: int
     text: str = ""
-    parts: "list[Term]" = field(default_factory=list)
-    parent: "Term | None" = None
+    parts: list[Term] = field(default_factory=list)
+    parent: Term | None = None
 
     def __post_init__(self) -> None:
         for part in self.parts:
             part.parent = self
 
-    def walk(self, *forms: Form) -> Iterator["Term"]:
+    def walk(self, *forms: Form) -> Iterator[Term]:
         """It and all within it, in the order of the source; only those of these forms, if any are given."""
         waiting = [self]
         while waiting:
@@ -69,14 +69,14 @@ class Term(Struct, eq=False):
                 yield term
             waiting.extend(reversed(term.parts))
 
-    def around(self, *forms: Form) -> "Term | None":
+    def around(self, *forms: Form) -> Term | None:
         """The nearest term of one of these forms that holds it."""
         term = self.parent
         while term and term.form not in forms:
             term = term.parent
         return term
 
-    def holds(self, inner: "Term | None") -> bool:
+    def holds(self, inner: Term | None) -> bool:
         while inner and inner is not self:
             inner = inner.parent
         return inner is self
@@ -84,12 +84,12 @@ class Term(Struct, eq=False):
     def names(self) -> list[str]:
         return [term.text for term in self.walk(Form.NAME, Form.MEMBER)]
 
-    def pair(self, *keys: str) -> "Term | None":
+    def pair(self, *keys: str) -> Term | None:
         """The value of one of its own keywords or keys."""
         return next((part.parts[0] for part in self.parts if part.form is Form.PAIR and part.text in keys), None)
 
     @property
-    def arguments(self) -> "list[Term]":
+    def arguments(self) -> list[Term]:
         return self.parts[1:]
 
     @property
@@ -109,7 +109,7 @@ class Term(Struct, eq=False):
             return function is not None and function.text == "main"
         return self.form is Form.RAISE
 
-    def refusal(self) -> "Term | None":
+    def refusal(self) -> Term | None:
         """The first term within it that refuses."""
         return next((term for term in self.walk() if term.refuses), None)
 

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import TypeVar
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.pipelines import catalogue, plumbing
@@ -13,7 +12,6 @@ from gapscan.mechanisms.pipelines.walk import Walker, runs
 from gapscan.mechanisms.runs import Entry, Run
 from gapscan.model import Control, Evidence, Verdict
 
-T = TypeVar("T")
 _MOST_TRIES_OF_A_STEP = 4
 _MOST_TRIES = 20  # for each kind of trigger
 
@@ -81,7 +79,7 @@ class Index:
         return self._by_hand[command, folder]
 
 
-def strongest(candidates: Iterable[tuple[Run, T]], control_of: Callable[[Run, T], Control | None]) -> list[Control]:
+def strongest[T](candidates: Iterable[tuple[Run, T]], control_of: Callable[[Run, T], Control | None]) -> list[Control]:
     """The best control for each kind of trigger. Following a failure back is costly, so a door ends the search."""
     groups: dict[object, list[tuple[Run, T]]] = defaultdict(list)
     for run, detail in candidates:
@@ -93,7 +91,7 @@ def strongest(candidates: Iterable[tuple[Run, T]], control_of: Callable[[Run, T]
     return [control for control in best if control]
 
 
-def _until_door(group: list[tuple[Run, T]], control_of: Callable[[Run, T], Control | None]) -> Iterator[Control]:
+def _until_door[T](group: list[tuple[Run, T]], control_of: Callable[[Run, T], Control | None]) -> Iterator[Control]:
     tries: Counter[tuple[str, int]] = Counter()
     for run, detail in group:
         start = (run.chain[0].path, run.chain[0].line)

@@ -100,7 +100,7 @@ def hatch(survey: Survey, command: Command) -> list[Task]:
 def _module(repo: Repo, path: str | None) -> ast.Module:
     try:
         return ast.parse(repo.text(path) or "" if path else "")
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         repo.skip(path or "", "not valid Python")
         return ast.Module([], [])
 

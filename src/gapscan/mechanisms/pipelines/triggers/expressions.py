@@ -147,7 +147,7 @@ def _parsed(text: str) -> Expression:
 def value_of(text: str, context: Context) -> Any:
     try:
         return _parsed(text)(context)
-    except (IndexError, ValueError, RecursionError):
+    except IndexError, ValueError, RecursionError:
         return UNKNOWN
 
 

@@ -54,10 +54,10 @@ class GitHook(Struct, frozen=True):
     entry: Entry
     fault: Fault | None = None  # why it never fires
 
-    def running(self, script: str = "", argv: tuple[str, ...] = (), options: tuple[str, ...] = ()) -> "GitHook":
+    def running(self, script: str = "", argv: tuple[str, ...] = (), options: tuple[str, ...] = ()) -> GitHook:
         return replace(self, entry=replace(self.entry, script=script, argv=argv, shell_options=options))
 
-    def under(self, trigger: Trigger) -> "GitHook":
+    def under(self, trigger: Trigger) -> GitHook:
         return replace(self, entry=replace(self.entry, trigger=trigger))
 
 

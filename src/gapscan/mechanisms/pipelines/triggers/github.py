@@ -52,14 +52,14 @@ class _Scope(Struct, frozen=True):
     checkouts: tuple[str, ...] = ()  # folders into which the repo itself is checked out
     depth: int = 0
 
-    def within(self, holder: Node, **context: Any) -> "_Scope":
+    def within(self, holder: Node, **context: Any) -> _Scope:
         merged = {**self.context, **context}
         own = {name: filled(value.text, merged) for name, value in holder["env"].items()}
         defaults = {key: filled(value.text, merged) for key, value in holder["defaults"]["run"].items()}
         merged["env"] = {**merged.get("env", {}), **own}
         return replace(self, context=merged, env={**self.env, **own}, defaults={**self.defaults, **defaults})
 
-    def under(self, condition: Node) -> "_Scope | None":
+    def under(self, condition: Node) -> _Scope | None:
         """None if the condition keeps it from running on this event."""
         if not condition:
             return self
