@@ -119,3 +119,7 @@ BIOME = {
 )
 def test_bans_in_other_tools(judge, rule, command, files, verdict):
     assert judge(rule, command, files).verdict == verdict
+
+
+def test_an_empty_literal_names_no_rule(judge):
+    assert judge("Always put ` ` after a comma.", "prettier --check .", {"src/app.ts": ""}).verdict != "door"

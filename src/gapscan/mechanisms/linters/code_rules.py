@@ -121,7 +121,7 @@ class _Inquiry:
     def by_rule_name(self) -> list[Control]:
         """For a rule such as "`no-floating-promises` must hold"."""
         named = dict.fromkeys(literals(self.rule.words) + _BARE_RULE_NAME.findall(self.rule.words))
-        names = [re.sub(r" ?[:=] ?true$", "", name) for name in named if not _NEEDS_ITS_OPTIONS.search(name)]
+        names = [re.sub(r" ?[:=] ?true$", "", name) for name in named if name and not _NEEDS_ITS_OPTIONS.search(name)]
         gives_a_number = any(violation.plainest.limit for violation in self.rule.violations)
         if not names or gives_a_number or cued("about_switching", self.sides.whole):
             return []
