@@ -48,6 +48,11 @@ def test_a_sentence_ends_inside_its_closing_quote(rules_of):
         "## Stack\n- React 19\n- Postgres with pgvector",
         "## Rules\n**Why:** the cache must stay warm.",
         "## Allowed without asking\n- Edit source files\n- Run the tests",
+        "## Linting\n- `make tidy` — auto-format (ruff)",
+        "## Commands\n- Reformat the sources with `make tidy`",
+        "## Testing\nTo run one case, use `make one`.",
+        "## Commands\n| Command | Purpose |\n|-|-|\n| `make types` | The compiler (no emit) |",
+        "## Build\n```sh\nmake all  # takes a minute\n```",
         "Should you ever edit this?",
         "```\nnever run this\n```\n\n<!--\nNever do that.\n-->\nText <!-- never this --> here.",
         "---\ndescription: Always use this skill\n---\n",
@@ -72,6 +77,19 @@ def test_what_only_informs_is_no_rule(rules_of, text):
         "<rules>\n    - Never guess a version.\n</rules>",
         "```\nsrc/\n  gen/   # clients, do not edit\n  api/   # handlers\n```",
         "Before committing, run:\n- `make lint` - the linter",
+        "## Before committing\n- `make lint` - the linter",
+        "## Commands\n- `make lint` (must pass)",
+        "## Commands\n```sh\nmake all\nmake check  # before every commit\n```",
+        "## Tooling\n- Package manager: yarn",
+        "## Stack\n- pnpm only",
+        "## Python\n- Line length 100",
+        "## Testing\n- Coverage threshold: 90%",
+        "## Merging\nA branch is ready once `make lint` is green.",
+        "## Database\nMigrations are append-only.",
+        "## Design\n- `core` has no dependency on `ui`",
+        "## Settings\nA new option requires updating `options.toml`.",
+        "## コーディング規約\n- インデントはタブ",
+        "## 문서\n- 비밀번호는 로그에 남기지 않음",
     ],
 )
 def test_each_form_gives_one_rule(rules_of, text):
@@ -102,6 +120,12 @@ def test_a_rule_carries_its_lead_in_and_the_commands_that_it_introduces(rules_of
     item, introducer = rules_of("# Git\nNever touch:\n- `gen/`\n\nAlways run this first:\n```sh\nmake ci # slow\n```")
     assert item.lead_in == "Git\nNever touch:"
     assert introducer.passage == "Always run this first:\n`make ci`"
+
+
+def test_a_heading_that_says_when_orders_the_commands_under_it(rules_of):
+    heading, item = rules_of("## Before you push\n```sh\nmake ci\n```\n- Never skip it.")
+    assert (heading.passage, heading.checkable) == ("Before you push\n`make ci`", True)
+    assert item.text == "Never skip it."
 
 
 @pytest.mark.parametrize(
@@ -141,6 +165,9 @@ def test_a_sentence_is_split_where_verdicts_can_differ(rules_of, text, clauses):
         ("Explain your plan to the user.", False, Stakes.PROCESS),
         ("Use single quotes and trailing commas.", True, Stakes.STYLE),
         ("Keep functions small and focused.", False, Stakes.STYLE),
+        ("Always update `CHANGELOG.md`.", True, Stakes.STYLE),
+        ("Always follow `CONTRIBUTING.md`.", False, Stakes.STYLE),
+        ("Ask before adding a dependency.", True, Stakes.PROCESS),
     ],
 )
 def test_checkability_and_stakes(rules_of, text, checkable, stakes):

@@ -15,7 +15,7 @@ _PIECE = re.compile(
     r"\w++(?:[-'./]\w++)*+/?"  # a word, or a bare path
     r'|``[^`]++(?:`[^`]++)*+``|`[^`]++`|"[^"]{1,120}+"|\]\([^()\s]*+\)'  # code, a quotation, a link's address
     r"|(?<![^\s(])(?:--|[.@/])\w[\w./-]*+"  # a flag or a dotfile
-    r"|(?<!\S)(?:--?|->|=>)(?!\S)|[,;:()|?—–→·。、❌🚫⛔✗✅✓✔]"  # a mark
+    r"|(?<!\S)(?:--?|->|=>)(?!\S)|[,;:()|?—–→·。、≤≥❌🚫⛔✗✅✓✔]"  # a mark
 )
 _LATIN_ACCENT = re.compile("[\u0300-\u036f]")
 _FOREIGN_LETTER = re.compile(r"[^\W\d\x00-\xbf]")
@@ -36,12 +36,13 @@ _MARKS = {
         "(": "break aside",
         ")": "break aside_end",
         "?": "question",
+        "≤ ≥": "only",
         "❌ 🚫 ⛔ ✗": "dont title_wrong",
         "✅ ✓ ✔": "filler title_allowed",
     }.items()
     for mark in marks.split()
 }
-_SUBJECTS = Word({"act", "checks", "versioning", "syntax", "artifacts", "secret", "title_rules"})
+_SUBJECTS = Word({"act", "checks", "versioning", "syntax", "artifacts", "secret", "title_rules", "casing"})
 # The classes that a word keeps when it is inflected. "Notes" is no form of "not".
 _MEANINGS = _SUBJECTS | {
     *(
@@ -53,10 +54,12 @@ _MEANINGS = _SUBJECTS | {
         "claim",
         "enforces",
         "runs",
+        "upkeep",
+        "supplies",
         "consent",
         "binding_document",
     ),
-    *("title_facts", "title_howto", "title_ban", "title_plain"),
+    *("title_facts", "title_howto", "title_ban", "title_plain", "noun", "succeeds"),
 }
 _VERB_OR_NOUN = Word({"verb", "noun"})
 _PART_OF_PHRASE = Word({"part of a phrase"})

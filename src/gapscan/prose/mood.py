@@ -9,6 +9,7 @@ from gapscan.prose.language import Word
 _NOTHING = Word()
 _LOOKAHEAD = 5  # words after an opening noun, in which its verb would come
 _LABEL_WORDS = 6
+_TERSE, _LONG = 8, 25  # words
 
 # Classes that are a cue wherever in the sentence they stand.
 _TELLING = Word(
@@ -16,6 +17,8 @@ _TELLING = Word(
     | {"permission", "timing", "directs", "describes"}
 )
 _OPENERS = Word({"universal", "backward", "condition", "purpose", "see", "finite"})
+_NAMED = Word({"casing", "choice", "tool", "document"})
+_CHECKED = Word({"command", "checks", "universal"})
 _LITERAL = Word({"code", "name", "program"})
 _OBJECT = Word({"subordinate", "code", "condition", "universal"})
 
@@ -89,6 +92,8 @@ def _mood_cues(parts: list[_Part]) -> set[str]:
         is_label = index < len(parts) and "label" in parts[index].mark and len(words) <= _LABEL_WORDS
         is_aside = "aside" in mark
         mood = opening_mood(words)
+        if is_aside and "no" in words[0] and "command" in parts[0].words[0]:
+            continue  # "`make types` (no emit)" says how the command runs
         if mood == "ban":
             cues.add(mood)
         elif mood == "no":
@@ -109,10 +114,15 @@ def _shape_cues(parts: list[_Part]) -> set[str]:
     """The shapes of an entry in a map or in a list of commands."""
     first, last = parts[0].words, parts[-1]
     cues = {f"opens_{name}" for name in first[0] & _OPENERS}
-    if len(parts) > 1 and not first[0].isdisjoint(_LITERAL) and len(first) <= 4 and "comma" not in parts[1].mark:
+    is_a_name = not first[0].isdisjoint(_LITERAL) and len(first) <= 4 and all("be" not in word for word in first)
+    if len(parts) > 1 and is_a_name and "comma" not in parts[1].mark:
         cues.add("glossed_literal")
-    if "label" in last.mark and "command" in last.words[0]:
+    if any("label" in mark and "command" in words[0] for mark, words in (*parts[1:2], last)):
         cues.add("labelled_command")
+    if "command" in last.words[-1]:
+        cues.add("ends_in_command")
+    if "command" in first[0] and (len(first) == 1 or "finite" in first[1]):
+        cues.add("glossed_command")
     if len(parts) > 1 and "label" in parts[1].mark and len(first) <= 3 and "glossed_literal" not in cues:
         cues |= {"labelled", *(f"label_{kind}" for word in first for kind in word & {"title_rules", "title_facts"})}
     if "explains" in first[0] and len(first) == 1 and (len(parts) == 1 or "label" in parts[1].mark):
@@ -124,11 +134,57 @@ def _shape_cues(parts: list[_Part]) -> set[str]:
     return cues
 
 
+def _construction_cues(words: list[Word]) -> set[str]:
+    """Pairs of words that make a duty or a description of a sentence without an imperative."""
+    cues = set()
+    padded = [_NOTHING, _NOTHING, *words, _NOTHING]
+    for earlier, before, word, after in zip(padded, padded[1:], words, padded[3:], strict=False):
+        if "runs" in word and "verb" in word and "command" in after and before.isdisjoint(("purpose", "permission")):
+            cues.add("runs_a_command")
+        if "succeeds" in word and not (earlier if "be" in before else before).isdisjoint(_CHECKED):
+            cues.add("check_succeeds")
+        if "needs" in word and not after.isdisjoint(("gerund", "subordinate", "companion")):
+            cues.add("needs_a_deed")
+        if "only" in word and "number" in after:
+            cues.add("limit")
+        if "be" in word and "fixed" in after:
+            cues.add("declares_fixed")
+        if "be" in word and "participle" in after:
+            cues.add("passive")
+        if "finite" in word and word.isdisjoint(("noun", "custom", "needs")):
+            cues.add("narrates")
+        if "depends" in word and not before.isdisjoint(("not", "no", "never", "only", "without")):
+            cues.add("limits_imports")
+        if not word.isdisjoint(("over", "not")) and "code" in after and before.isdisjoint(("be", "describes")):
+            cues.add("ranks_literals")
+    return cues
+
+
+def _vocabulary_cues(words: list[Word], classes: Word, cues: set[str]) -> set[str]:
+    found = {f"names_{name}" for name in classes & _NAMED}
+    if not classes.isdisjoint(("syntax", "versioning", "checks")):
+        found.add("technical")
+    if not classes.isdisjoint(("vague", "hedge")):
+        found.add("evaluative")
+    if "claim" in cues and not classes.isdisjoint(("checks", "enforces", "versioning")):
+        found.add("enforcement")
+    if {"measure", "number"} <= classes:
+        found.add("limit")
+    if "program" in classes and not cues.isdisjoint(("only", "not_that", "contrast")) and len(words) <= _TERSE:
+        found.add("names_choice")
+    if len(words) > _LONG:
+        found.add("long")
+    if cues.isdisjoint(("describes", "narrates", "passive")):
+        found.add("verbless")
+    if not classes.isdisjoint(("syntax", "casing")) and len(core_of(words)) <= _TERSE and "command" not in classes:
+        found.add("setting")
+    return found
+
+
 def reading_of(words: list[Word]) -> Reading:
     classes, parts = Word().union(*words), _parts(words)
     cues = {*classes & _TELLING, *_mood_cues(parts), *_shape_cues(parts)} if parts else {"short"}
     if words and "question" in words[-1]:
         cues.add("question")
-    if "claim" in cues and not classes.isdisjoint(("checks", "enforces", "versioning")):
-        cues.add("enforcement")
-    return Reading(words, classes, cues)
+    cues |= _construction_cues(words)
+    return Reading(words, classes, cues | _vocabulary_cues(words, classes, cues))

@@ -13,6 +13,7 @@ _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _CHECKBOX = re.compile(r"\[[ xX]\] +")
 _BOLD_TITLE = re.compile(r"(\*\*|__)[^*\n]{1,40}(?<![.:!：。])\1")
 _MAP_ENTRY = re.compile(r"[\s│├└─|`+-]*+((?=\S*[./])[\w.*/@-]++ ++(?:#|//|[—–←(]|-+ |<-).*)")
+_COMMENTED_COMMAND = re.compile(r"\s*+(?:\$ )?([a-z.][^\s#`]*+(?: [^\s#`]++)*+)\s++(# .*)")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _COLUMNS, _HEADER_CHARACTERS = 12, 1000
 _COMMAND_LINES, _COMMAND_CHARACTERS = 6, 200
@@ -83,6 +84,8 @@ def _remarks(block: Block, setting: Setting) -> Iterator[Passage]:
     for line, row in enumerate(block.rows, block.line):
         if entry := _MAP_ENTRY.match(row):
             yield Passage(entry[1], line, Setting(setting.headings, shape=Shape.REMARK))
+        elif entry := _COMMENTED_COMMAND.match(row):
+            yield Passage(f"`{entry[1]}` {entry[2]}", line, Setting(setting.headings, shape=Shape.REMARK))
 
 
 def passages_of(blocks: tuple[Block, ...], setting: Setting) -> Iterator[Passage]:
@@ -93,7 +96,8 @@ def passages_of(blocks: tuple[Block, ...], setting: Setting) -> Iterator[Passage
         if block.kind == "heading" or (setting.shape is Shape.PARAGRAPH and _BOLD_TITLE.fullmatch(text)):
             level = block.level or 7
             outline = {depth: title for depth, title in outline.items() if depth < level}
-            yield Passage(text, block.line, Setting((*outer, *outline.values()), shape=Shape.HEADING), following)
+            title = Setting((*outer, *outline.values()), shape=Shape.HEADING)
+            yield Passage(text, block.line, title, following, _commands(blocks[index]) if following == "code" else "")
             outline[level] = text
             setting, text = Setting((*outer, *outline.values()), group=block.line), ""
         elif block.kind == "paragraph":

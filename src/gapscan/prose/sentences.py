@@ -10,8 +10,9 @@ _HIDDEN = re.compile(
 _COMMENT = re.compile(r"(`[^`]*+`)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _END = re.compile(r"[.!?](?<![.!?]{2})[*_\"”]{0,3}+\s++|[。！？][*_]*+\s*+|<br ?/?>|\n")
 _ABBREVIATION = re.compile(r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|ej|p|approx|incl|esp|z\.b|bzw|eg|ie)|^\d+)\Z")
+_BOLD_LABEL = re.compile(r"\*\*[^*\n]{1,50}(?::\*\*|\*\*:)")
 _OWN_LINE = re.compile(
-    r"\*\*[^*\n]{1,50}(?::\*\*|\*\*:)|[A-Z][\w ]{1,20}: "  # a label
+    r"[A-Z][\w ]{1,20}: "  # a label
     r"|[☀-➿🌀-🫿]|@\S|\d+[.)] "  # an emoji, an import or a number
     r"|(?:NEVER|ALWAYS|Never|Always|Do not|Don['’]t) "
 )
@@ -41,7 +42,7 @@ def _ends_sentence(mask: str, end: re.Match[str]) -> bool:
         is_short = "\n" in before or len(before) < _WRAP_WIDTH
         is_open = before[-1:] in ",;" or (before[-1:].islower() and not is_short)
         is_new = _OWN_LINE.match(mask, end.end()) or (is_short and following.isupper())
-        return bool(is_new) and not is_open
+        return bool(_BOLD_LABEL.match(mask, end.end())) or (bool(is_new) and not is_open)
     if end[0][0] != ".":
         return True
     if end[0][1] in '"”':

@@ -1,5 +1,6 @@
 """The sentences of a document, each with its cues, and which of them are rules."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -17,8 +18,16 @@ from gapscan.repo import ParseError
 SENTENCES = 20_000  # in one file
 
 _STUB_WORDS = 5
-_ENTRY_CUES = frozenset({"glossed_literal", "labelled_command", "operating", "short"})
+_ENTRY_CUES = frozenset({"glossed_literal", "glossed_command", "labelled_command", "operating", "short"})
+_OBLIGING = FIRM | {
+    *("timing", "should", "always", "needs", "contrast", "not_that", "check_succeeds"),
+    *("intro_duty", "names_choice", "column_rules", "checkbox"),
+}
+_BOLD_CLAIM = re.compile(r"\W{0,3}\*\*(?:[^*\s]++ ){2}[^*]++(?<![:：])\*\*(?![:：])")
+_SETTINGS = frozenset({"setting", "limit", "names_tool"})
+_ABOUT_STYLE = frozenset({"heading_rules", "heading_code", "outer_rules", "intro_rules"})
 _NOT_A_CONVENTION = frozenset({"later_sentence", "row", "pointer", "glossed_literal", "describes", "intro_facts"})
+_ONLY_LISTED = frozenset({"glossed_literal", "command_entry"})
 _MOSTLY, _HARDLY = 0.5, 0.15  # shares of an item's neighbours
 
 
@@ -33,7 +42,7 @@ class Statement(Struct):
 def _introducing_cues(passage: Passage, reading: Reading) -> set[str]:
     if passage.introduces == "code":
         return {"introduces_code"}
-    is_stub = len(reading.words) <= _STUB_WORDS and "code" not in reading.classes
+    is_stub = len(reading.words) <= _STUB_WORDS and reading.classes.isdisjoint(("code", "syntax", "checks"))
     is_stub = is_stub or (reading.cues.isdisjoint(DIRECTING) and "opens_condition" in reading.cues)
     return {"introduces_items", "stub"} if is_stub else {"introduces_items"}
 
@@ -46,24 +55,41 @@ def _is_remedy(reading: Reading) -> bool:
     return is_praised or (is_one_clause and any("contrast" in word for word in ending))
 
 
+def _is_command_entry(cues: set[str]) -> bool:
+    """Whether it only says which command does what: "Lint: `make lint`", or "Run one test:" above a code block."""
+    is_caption = "introduces_code" in cues and not cues.isdisjoint(("imperative", "maybe_imperative", "opens_purpose"))
+    is_how_to = "ends_in_command" in cues and not cues.isdisjoint(("opens_purpose", "heading_howto"))
+    is_glossed = not cues.isdisjoint(("labelled_command", "glossed_command"))
+    is_entry = is_glossed or ((is_caption or is_how_to) and "guiding" not in cues)
+    is_conditional = "opens_condition" in cues and "opens_purpose" not in cues  # "If X changes, run:"
+    return is_entry and not is_conditional and cues.isdisjoint(_OBLIGING)
+
+
 def _statements(passage: Passage, lexicon: Lexicon) -> Iterator[Statement]:
-    surroundings = surroundings_of(passage.setting, lexicon)
+    surroundings, earlier = surroundings_of(passage.setting, lexicon), set[str]()
     for index, sentence in enumerate(sentences_of(passage.text, passage.line)):
         reading = reading_of(lexicon.words(sentence.text))
         cues = reading.cues | surroundings.cues | ({"later_sentence"} if index else surroundings.lent)
         if "under_ban" in cues and _is_remedy(reading):
             cues.remove("under_ban")
-        if "intro_duty" in cues or "column_rules" in cues:
+        if not cues.isdisjoint(("intro_duty", "column_rules", "check_succeeds", "names_choice")):
             cues -= _ENTRY_CUES  # a list of commands is a list of rules once its lead-in orders them run
-        if passage.introduces and ends_open(sentence.text):
+        elif "heading_duty" in cues and "command" in reading.classes:
+            cues = cues - _ENTRY_CUES | {"intro_duty"}
+        if "intro_duty" in cues and "row" in cues:
+            cues.add("duty_row")
+        if passage.introduces and (ends_open(sentence.text) or ("heading" in cues and passage.commands)):
             cues |= _introducing_cues(passage, reading)
-        if "heading_rules" in cues and "paragraph" not in cues and cues.isdisjoint(_NOT_A_CONVENTION):
+        if _is_command_entry(cues):
+            cues.add("command_entry")
+        elif "heading_rules" in cues and "paragraph" not in cues and cues.isdisjoint(_NOT_A_CONVENTION):
             cues.add("convention")
-        if not reading.classes.isdisjoint(("syntax", "versioning", "checks")):
-            cues.add("technical")
-        if not reading.classes.isdisjoint(("vague", "hedge")):
-            cues.add("evaluative")
+        if "command_entry" not in cues and not cues.isdisjoint(_SETTINGS) and not cues.isdisjoint(_ABOUT_STYLE):
+            cues = cues - {"short"} | {"style_setting"}
+        cues |= earlier | ({"bold"} if _BOLD_CLAIM.match(sentence.text) else set())
         if reading.words:
+            earlier = {"after_order"} if not cues.isdisjoint(DIRECTING) else set()
+            earlier |= {"after_convention"} if cues & {"convention", "setting"} and "verbless" in cues else set()
             yield Statement(sentence, passage, surroundings, reading, cues)
 
 
@@ -72,7 +98,7 @@ def _add_neighbours(statements: list[Statement]) -> None:
     directs: dict[tuple[int, int], bool] = {}
     for statement in statements:
         place = statement.passage.setting.group, statement.passage.line
-        is_order = not statement.cues.isdisjoint(DIRECTING) and "glossed_literal" not in statement.cues
+        is_order = not statement.cues.isdisjoint(DIRECTING) and statement.cues.isdisjoint(_ONLY_LISTED)
         directs[place] = directs.get(place, False) or is_order
     sizes = Counter(group for group, _ in directs)
     orders = Counter(group for (group, _), is_order in directs.items() if is_order)
@@ -97,6 +123,9 @@ def statements_of(passages: Iterable[Passage], lexicon: Lexicon) -> list[Stateme
 
 def _is_rule_heading(heading: Statement) -> bool:
     is_firm = not heading.cues.isdisjoint(FIRM) or {"always", "imperative"} <= heading.cues
+    says_when = "timing" in heading.cues or "title_duty" in heading.reading.classes
+    if heading.passage.commands and says_when:
+        return True  # "Before you push", above the commands to run
     return (
         is_firm
         and "question" not in heading.cues
@@ -105,16 +134,27 @@ def _is_rule_heading(heading: Statement) -> bool:
     )
 
 
+def _is_rule_remark(remark: Statement) -> bool:
+    """In a code block: "do not edit" beside a path, or "must pass" beside a command."""
+    is_due = {"must", "succeeds"} <= remark.reading.classes or {"timing", "versioning"} <= remark.reading.classes
+    return "hands_off" in remark.reading.classes or (is_due and "command" in remark.reading.words[0])
+
+
+def _only_heads(earlier: Statement, statement: Statement) -> bool:
+    is_its_heading = "heading" in earlier.cues and earlier.passage.text in statement.passage.setting.headings
+    return is_its_heading and not earlier.passage.commands
+
+
 def rule_statements(statements: list[Statement]) -> list[Statement]:
     """A heading such as "Never deploy by hand" is a rule only where its section does not go on to state one."""
     rules: list[Statement] = []
     for statement in statements:
         if statement.passage.setting.shape is Shape.REMARK:
-            rules += [statement] if "hands_off" in statement.reading.classes else []
+            rules += [statement] if _is_rule_remark(statement) else []
         elif statement.passage.setting.shape is Shape.HEADING:
             rules += [statement] if _is_rule_heading(statement) else []
         elif is_rule(statement.cues):
-            if rules and rules[-1].passage.text in statement.passage.setting.headings and "heading" in rules[-1].cues:
+            if rules and _only_heads(rules[-1], statement):
                 rules.pop()
             rules.append(statement)
     return rules

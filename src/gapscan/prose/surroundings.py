@@ -12,8 +12,9 @@ from gapscan.prose.sentences import sentences_of
 _KINDS = ("rules", "facts", "howto")
 _BAN_WORDS = Word({"dont", "forbidden", "title_ban"})
 _BARE_TITLE_WORDS = _BAN_WORDS | {"title_plain", "break", "number", "not", "no"}
-_DUTY = Word({"must", "should", "always", "timing", "needs", "ban", "forbidden", "enforcement", "title_duty"})
+_DUTY = Word({"must", "should", "always", "timing", "needs", "ban", "forbidden", "claim", "title_duty"})
 _TITLE_WORDS = 8
+_ASIDE_WORDS = 3  # with its brackets
 _LEAD_IN_CHARACTERS = 300
 
 
@@ -54,13 +55,27 @@ def _introduction_cues(text: str, lexicon: Lexicon) -> set[str]:
     if not is_open and len(words) > _TITLE_WORDS:
         return set()
     reading = reading_of(words)
+    if is_open and any("lists" in word for word in words[-3:]):
+        return {"intro_facts"}
     if "title_permits" in reading.classes and reading.cues.isdisjoint(("must", "only")):
         return {"heading_permits"}
     if is_open and not _DUTY.isdisjoint(reading.cues | reading.classes & {"title_duty"}):
         return {"intro_duty"}
     if is_open and not reading.cues.isdisjoint(("imperative", "opens_condition")):
         return {"intro_howto" if "opens_purpose" in reading.cues else "intro_order"}
+    if is_open and "narrates" in reading.cues and "title_facts" not in reading.classes:
+        return {"intro_other"}
+    if "title_rules" in reading.classes:
+        return _kinds("intro", words) - {"intro_facts"}
     return _kinds("intro", words) or ({"intro_other"} if is_open else set())
+
+
+def _without_aside(title: list[Word]) -> list[Word]:
+    """ "Commands (do not guess)" is a title for commands, but "Secrets (never)" is one for bans."""
+    start = next((index for index, word in enumerate(title) if "aside" in word), 0)
+    if not start or len(title) - start <= _ASIDE_WORDS:
+        return title
+    return [title[start + 1]] if "title_ban" in title[start + 1] else title[:start]
 
 
 @lru_cache(maxsize=256)
@@ -68,19 +83,22 @@ def _heading_cues(headings: tuple[str, ...], lexicon: Lexicon) -> frozenset[str]
     if not headings:
         return frozenset({"untitled"})
     *outer, nearest = (lexicon.words(heading[:_LEAD_IN_CHARACTERS]) for heading in headings)
+    title = _without_aside(nearest)
     cues = _kinds("heading", nearest)
     is_subtitle = len(nearest) <= 2 and cues <= {"heading_rules"}
-    if _is_ban_title(nearest) or (outer and is_subtitle and _is_ban_title(outer[-1])):
+    if _is_ban_title(title) or (outer and is_subtitle and _is_ban_title(outer[-1])):
         return frozenset({"under_ban", "heading_rules"})
     if any("title_permits" in word for word in nearest):
         return frozenset({"heading_permits"})
     stated = reading_of(nearest).cues
-    if "ban" in stated and len(nearest) > 2:
-        cues = {"heading_is_rule"}
-    elif not stated.isdisjoint(("must", "always", "timing")):
-        cues = {"heading_rules"}
-    for title in reversed(outer[1:] or outer):  # the first of several names the project
-        if kinds := _kinds("outer", title):
+    if "ban" in reading_of(title).cues and len(title) > 2:
+        cues = {"heading_is_rule", *cues & {"heading_rules"}}
+    elif not stated.isdisjoint(("must", "always", "timing")) or any("title_duty" in word for word in nearest):
+        cues = {"heading_rules", "heading_duty"}
+    elif any("title_code" in word for word in title):
+        cues.add("heading_code")
+    for above in reversed(outer[1:] or outer):  # the first of several names the project
+        if kinds := _kinds("outer", above):
             return frozenset(cues | kinds)
     return frozenset(cues)
 

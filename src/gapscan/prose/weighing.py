@@ -15,9 +15,11 @@ DIRECTING = FIRM | {"enforcement", "should", "imperative", "later_imperative", "
 _NOT_STATED = frozenset({"question", "stub", "explanation"})
 _BANNING = frozenset({"ban", "forbidden", "never", "no", "later_no", "under_ban"})
 _COUNTED = frozenset({"checks", "versioning", "syntax", "artifacts", "vague", "conduct", "code"})
-_PRESENT = frozenset({"secret", "irreversible", "hedge", "command", "document", "name", "number", "quote", "companion"})
+_PRESENT = frozenset(
+    {"secret", "irreversible", "hedge", "command", "document", "name", "number", "quote", "companion", "supplies"}
+    | {"runtime"}
+)
 _PROCESS = frozenset({"checks", "versioning", "command", "timing", "conduct", "secret", "irreversible"})
-_LONG = 25  # words
 
 
 def _total(table: str, cues: Set[str]) -> float:
@@ -42,13 +44,13 @@ def subject_cues(reading: Reading) -> set[str]:
     is_about_a_thing = not classes.isdisjoint(("code", "name", "versioning", "secret"))
     if is_about_a_thing and not reading.cues.isdisjoint(_BANNING):
         cues.add("bans_a_thing")
-    if "consent" in reading.classes and not classes.isdisjoint(("act", "command")):
+    if "consent" in reading.classes and not classes.isdisjoint(("act", "command", "supplies")):
         cues.add("needs_consent")
+    if "upkeep" in classes and not classes.isdisjoint(("document", "records")):
+        cues = cues - {"document"} | {"keeps_a_file_current"}
     is_about_access = "read" in first_verb(words) and "bans_a_thing" in cues
-    if is_about_access or ("needs_consent" in cues and "versioning" in cues):
+    if is_about_access or ("needs_consent" in cues and not cues.isdisjoint(("versioning", "supplies"))):
         cues -= {"conduct", "conduct_verb", "much_conduct"}  # a program can see a file read, or hold a push back
-    if len(reading.words) > _LONG:
-        cues.add("long")
     return cues
 
 
