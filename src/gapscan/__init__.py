@@ -1,15 +1,14 @@
 """Find which rules for coding agents are enforced, and which are only prose."""
 
-from typing import TYPE_CHECKING
+lazy from collections.abc import Sequence
+lazy from os import PathLike
+lazy from pathlib import Path
+lazy from typing import Literal
 
 from gapscan.version import VERSION
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from os import PathLike
-    from typing import Literal
-
-    from gapscan.model import Report
+lazy from gapscan.audit.scanning import Options, Scanner
+lazy from gapscan.model import FailOn, Report
+lazy from gapscan.repo import Folder
 
 __version__ = VERSION
 __all__ = ["__version__", "scan"]
@@ -27,13 +26,6 @@ def scan(
     base: str | None = None,
 ) -> Report:
     """Scan a folder as `gapscan PATH` does. Bad input raises `gapscan.model.GapscanError`."""
-    # Imported here so that `gapscan --help` loads no parser.
-    from pathlib import Path
-
-    from gapscan.audit.scanning import Options, Scanner
-    from gapscan.model import FailOn
-    from gapscan.repo import Folder
-
     options = Options(
         include=[include] if isinstance(include, str) else include,
         exclude=[exclude] if isinstance(exclude, str) else exclude,

@@ -11,6 +11,8 @@ import click
 
 from gapscan.crashes import CrashError, surviving_crashes
 from gapscan.version import VERSION
+lazy from gapscan.model import GapscanError
+lazy from gapscan.render.safety import one_line
 
 _MODULES = {"scan": "scanning", "explain": "explaining", "try": "trying", "report": "reporting", "fix": "fixing"}
 _OWN_OPTIONS = ("-h", "--help", "--version")
@@ -57,9 +59,6 @@ def _reporting_errors(work: Callable[[], int]) -> int:
     except Exception as error:
         if os.environ.get("GAPSCAN_DEBUG"):
             raise
-        from gapscan.model import GapscanError
-        from gapscan.render.safety import one_line
-
         unexpected = f"internal error ({error!r}); set GAPSCAN_DEBUG=1 for the traceback, and please report it"
         click.echo(
             f"gapscan: {one_line(str(error) if isinstance(error, GapscanError | CrashError) else unexpected)}", err=True

@@ -7,6 +7,12 @@ import click
 import gapscan
 from gapscan.cli.output import emit, terminal_width, wants_colour
 from gapscan.cli.scanning import github_rules_option, policy_option
+lazy from gapscan.audit.selection import place_in, rules_named
+lazy from gapscan.model import GapscanError
+lazy from gapscan.render.explanation import Explanation
+lazy from gapscan.render.priorities import checks
+lazy from gapscan.render.sources import Sources
+lazy from gapscan.repo import Folder, Repo
 
 _MOST_RULES = 10
 
@@ -21,13 +27,6 @@ def command(target: str, path: Path, policy: Path | None, github_rules: Path | N
 
     A few of a rule's words will find it too.
     """
-    from gapscan.audit.selection import place_in, rules_named
-    from gapscan.model import GapscanError
-    from gapscan.render.explanation import Explanation
-    from gapscan.render.priorities import checks
-    from gapscan.render.sources import Sources
-    from gapscan.repo import Folder, Repo
-
     page = Explanation(wants_colour(), terminal_width())
     if names := [name for name in checks() if target in (name, *name.split("/"))]:
         for name in names:

@@ -6,6 +6,12 @@ import click
 
 from gapscan.cli.output import emit
 from gapscan.model import GapscanError
+lazy from gapscan.audit.scanning import Options, Scanner
+lazy from gapscan.fixing.applying import apply
+lazy from gapscan.fixing.patches import patch_of
+lazy from gapscan.fixing.plans import Request, make_plan
+lazy from gapscan.fixing.summaries import summary_of
+lazy from gapscan.repo import Folder
 
 
 def _folder_and_rules(arguments: tuple[str, ...], path: Path | None) -> tuple[Path, list[str]]:
@@ -35,13 +41,6 @@ def command(
     gapscan fix | git apply
     gapscan fix "force push" --write
     """
-    from gapscan.audit.scanning import Options, Scanner
-    from gapscan.fixing.applying import apply
-    from gapscan.fixing.patches import patch_of
-    from gapscan.fixing.plans import Request, make_plan
-    from gapscan.fixing.summaries import summary_of
-    from gapscan.repo import Folder
-
     root, names = _folder_and_rules(arguments, path)
     plan = make_plan(Folder(root), Scanner(Options()), Request(names, all_stakes, agents))
     if write:

@@ -6,6 +6,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+lazy from gapscan.repo.writing import replace_file
+
 
 def wants_colour(output: Path | None = None) -> bool:
     return (
@@ -20,8 +22,6 @@ def terminal_width(output: Path | None = None) -> int:
 def emit(text: str, output: Path | None = None, *, for_terminal: bool = False) -> None:
     """Text for a terminal is put in its encoding; every file format is UTF-8."""
     if output is not None:
-        from gapscan.repo.writing import replace_file
-
         replace_file(output, text.encode("utf-8", "replace"))
         return
     with suppress(BrokenPipeError):  # the reader has seen enough; the exit status is still the gate's

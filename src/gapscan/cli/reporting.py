@@ -9,6 +9,14 @@ import click
 
 from gapscan.cli.output import emit
 from gapscan.cli.scanning import FILE, policy_option
+lazy from gapscan.governance.gathering import gather, read_teams
+lazy from gapscan.governance.history import Plan
+lazy from gapscan.governance.inputs import sources_in
+lazy from gapscan.governance.periods import past_days, start_of
+lazy from gapscan.governance.presentation import rendered
+lazy from gapscan.model import GapscanError
+lazy from gapscan.render.phrases import counted
+lazy from gapscan.render.safety import one_line
 
 _SUFFIXES = {".html": "html", ".md": "markdown", ".json": "json"}
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -61,15 +69,6 @@ def command(
 
     A repo that cannot be scanned is listed with the cause and left out of the totals.
     """
-    from gapscan.governance.gathering import gather, read_teams
-    from gapscan.governance.history import Plan
-    from gapscan.governance.inputs import sources_in
-    from gapscan.governance.periods import past_days, start_of
-    from gapscan.governance.presentation import rendered
-    from gapscan.model import GapscanError
-    from gapscan.render.phrases import counted
-    from gapscan.render.safety import one_line
-
     if every and not since:
         raise click.UsageError("--every needs --since")
     if output and not output.parent.is_dir():  # found now, not after an hour's scanning

@@ -7,6 +7,8 @@ import click
 
 import gapscan
 from gapscan.cli.output import emit, terminal_width, wants_colour
+lazy from gapscan.render.formats import rendered
+lazy from gapscan.repo import Folder, Repo
 
 FORMATS = ("text", "json", "sarif", "html", "markdown")
 _SUFFIXES = {".json": "json", ".sarif": "sarif", ".html": "html", ".md": "markdown"}
@@ -44,9 +46,6 @@ def command(
 
     Nothing in PATH is run. The options can also be set in its gapscan.toml.
     """
-    from gapscan.render.formats import rendered
-    from gapscan.repo import Folder, Repo
-
     for extra in also:
         if extra.suffix not in _SUFFIXES:
             raise click.BadParameter(f"{extra} must end in one of {', '.join(_SUFFIXES)}", param_hint="--also")

@@ -6,6 +6,11 @@ import click
 
 from gapscan.cli.output import emit, terminal_width, wants_colour
 from gapscan.model import GapscanError
+lazy from gapscan.mechanisms.agents.actions import PLAIN_TEXT, Act, Action
+lazy from gapscan.mechanisms.agents.trying import try_actions
+lazy from gapscan.mechanisms.base import Survey
+lazy from gapscan.render.trying import render_json, render_text
+lazy from gapscan.repo import Folder, Repo
 
 
 @click.command("try", short_help="Would this command, edit or read be stopped?")
@@ -34,12 +39,6 @@ def command(
     \b
     gapscan try --command "git push -f" --edit package-lock.json --read .env
     """
-    from gapscan.mechanisms.agents.actions import PLAIN_TEXT, Act, Action
-    from gapscan.mechanisms.agents.trying import try_actions
-    from gapscan.mechanisms.base import Survey
-    from gapscan.render.trying import render_json, render_text
-    from gapscan.repo import Folder, Repo
-
     subjects = {Act.COMMAND: commands, Act.EDIT: edits, Act.READ: reads}
     actions = [Action(act, one, content or PLAIN_TEXT, branch) for act, given in subjects.items() for one in given]
     if not actions or not all(action.subject.strip() for action in actions):

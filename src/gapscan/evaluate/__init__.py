@@ -6,6 +6,7 @@ from gapscan.evaluate.machine import Machine, explore
 from gapscan.evaluate.programs import spawn
 from gapscan.evaluate.world import ROOT, Outcome, Process, Status, Stream, World
 from gapscan.model import Evidence
+lazy from gapscan.evaluate.shell import run_script
 
 __all__ = ["run_argv", "run_shell"]
 
@@ -25,7 +26,6 @@ def run_shell(
 
     `args` are $1 and on. `options` are long names for `set -o`, such as "errexit" and "pipefail".
     """
-    from gapscan.evaluate.shell import run_script
 
     def start(machine: Machine) -> tuple[Status, Process]:
         process = Process(["bash", *args], dict(env or {}), cwd, Stream(stdin))

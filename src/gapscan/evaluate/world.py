@@ -1,15 +1,12 @@
 """What an evaluated program can see, and what comes of running it."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
 from gapscan.model import Evidence
 from gapscan.repo import Repo
-
-if TYPE_CHECKING:
-    from gapscan.evaluate.machine import Machine
+lazy from gapscan.evaluate.machine import Machine
 
 # Programs see made-up absolute paths, so that results are the same on every machine.
 HOME = "/home/dev"

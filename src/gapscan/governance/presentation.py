@@ -10,6 +10,7 @@ from gapscan.governance.changes import KINDS
 from gapscan.governance.overview import Overview, RepoRow, Total
 from gapscan.render.json_report import Json, gap_data
 from gapscan.version import VERSION
+lazy from gapscan.render.pages import fill
 
 FORMAT_VERSION = 1
 _MOST_LINKED_RULES = 6000  # past this, inventories are plain text, which a browser need not lay out or keep as elements
@@ -98,8 +99,6 @@ def _as_data(overview: Overview) -> Json:
 def rendered(overview: Overview, form: str) -> str:
     if form == "json":
         return json.dumps(_as_data(overview)) + "\n"
-    from gapscan.render.pages import fill
-
     return fill(
         "governance.html" if form == "html" else "governance.md",
         overview=overview,

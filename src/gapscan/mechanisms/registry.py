@@ -5,6 +5,7 @@ import sys
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+lazy from importlib.metadata import entry_points
 
 import gapscan.mechanisms
 from gapscan.mechanisms.base import Mechanism
@@ -17,8 +18,6 @@ def _from_plug_ins() -> list[type[Mechanism]]:
     listings = (listing for folder in sys.path for listing in Path(folder).glob("*-info/entry_points.txt"))
     if not any(ENTRY_POINT_GROUP.encode() in listing.read_bytes() for listing in listings):
         return []
-    from importlib.metadata import entry_points
-
     return [point.load() for point in sorted(entry_points(group=ENTRY_POINT_GROUP))]
 
 

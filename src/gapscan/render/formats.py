@@ -3,6 +3,8 @@
 from gapscan.model import Report
 from gapscan.render.sources import Sources
 from gapscan.repo import Repo
+lazy from gapscan.render import json_report, sarif, terminal
+lazy from gapscan.render.documents import render_html, render_markdown
 
 
 def rendered(
@@ -10,21 +12,11 @@ def rendered(
 ) -> str:
     match form:
         case "json":
-            from gapscan.render import json_report
-
             return json_report.render(report)
         case "sarif":
-            from gapscan.render import sarif
-
             return sarif.render(report, Sources(repo, report), show_all=show_all)
         case "html":
-            from gapscan.render.documents import render_html
-
             return render_html(report, Sources(repo, report))
         case "markdown":
-            from gapscan.render.documents import render_markdown
-
             return render_markdown(report, show_all=show_all)
-    from gapscan.render import terminal
-
     return terminal.render(report, show_all=show_all, colour=colour, width=width)

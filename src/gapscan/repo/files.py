@@ -8,6 +8,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+lazy from charset_normalizer import from_bytes  # slow to import, and seldom needed
+
 from gapscan import crashes
 from gapscan.model import NotRead
 from gapscan.repo import globs, limits
@@ -30,8 +32,6 @@ def decoded(content: bytes) -> str | None:
     if b"\0" not in content:
         with suppress(UnicodeDecodeError):
             return _with_plain_newlines(content.decode("utf-8-sig"))
-    from charset_normalizer import from_bytes  # slow to import, and seldom needed
-
     readings = from_bytes(content, steps=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     reading = min(readings, key=lambda match: match.encoding == "cp1252", default=None)  # any bytes pass for that
     return None if reading is None else _with_plain_newlines(str(reading))

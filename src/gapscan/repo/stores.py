@@ -14,6 +14,7 @@ from gapscan.model import GapscanError, Origin
 from gapscan.repo import limits
 from gapscan.repo.git import GitError, git, start_git, web_address
 from gapscan.repo.paths import ancestors
+lazy from gapscan.repo.ignores import Ignores  # imports pathspec, which a git checkout does without
 
 TOO_LARGE = f"larger than {limits.FILE_BYTES >> 20} MiB"
 
@@ -89,8 +90,6 @@ class Folder:
         return paths
 
     def _walk(self) -> Iterator[str]:
-        from gapscan.repo.ignores import Ignores  # imports pathspec, which a git checkout does without
-
         waiting = [("", Ignores())]
         while waiting:
             prefix, ignores = waiting.pop()

@@ -4,13 +4,10 @@ import heapq
 from collections import deque
 from collections.abc import Callable, Generator
 from itertools import count
-from typing import TYPE_CHECKING
 
 from gapscan.evaluate.javascript.objects import UNDEFINED, Function, Native, Object, Promise, Value
 from gapscan.evaluate.scripting.control import ThrownError
-
-if TYPE_CHECKING:
-    from gapscan.evaluate.javascript.runtime import Runtime
+lazy from gapscan.evaluate.javascript.runtime import Runtime
 
 Job = Callable[[], object]
 Coroutine = Generator[Value, Value, Value]  # yields what it awaits

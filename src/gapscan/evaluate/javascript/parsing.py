@@ -1,13 +1,13 @@
 """JavaScript or TypeScript source to a syntax tree, once for each text."""
 
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+
+lazy import tree_sitter_javascript
+lazy from tree_sitter import Language, Node, Parser
+lazy from tree_sitter_typescript import language_tsx, language_typescript
 
 from gapscan import crashes
 from gapscan.repo import suffix_of
-
-if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
 
 MOST_SOURCE_CHARACTERS = 1_000_000
 _GRAMMARS = {".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "tsx"}
@@ -15,15 +15,9 @@ _GRAMMARS = {".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".
 
 @cache
 def _parser(grammar: str) -> Parser:
-    from tree_sitter import Language, Parser
-
     if grammar == "javascript":
-        import tree_sitter_javascript
-
         return Parser(Language(tree_sitter_javascript.language()))
-    import tree_sitter_typescript as typescript
-
-    return Parser(Language(typescript.language_tsx() if grammar == "tsx" else typescript.language_typescript()))
+    return Parser(Language(language_tsx() if grammar == "tsx" else language_typescript()))
 
 
 @lru_cache(maxsize=256)

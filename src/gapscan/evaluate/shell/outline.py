@@ -6,9 +6,11 @@ given an outline in plain ASCII, such as `if c0 ; then c1 | c2 ; fi`, where each
 
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
+lazy import tree_sitter_bash
+lazy from tree_sitter import Language, Parser
+lazy from tree_sitter import Node as Syntax
 
 from gapscan.evaluate.shell.tree import (
     AndOr,
@@ -31,10 +33,6 @@ from gapscan.evaluate.shell.tree import (
     While,
 )
 
-if TYPE_CHECKING:
-    from tree_sitter import Language
-    from tree_sitter import Node as Syntax
-
 Simple = Command | Conditional | Arithmetic | Unparsed
 
 _OPENERS = ("if", "then", "elif", "else", "while", "until", "do", "{", "(")
@@ -45,9 +43,6 @@ MOST_STAGES = 200  # tree-sitter's memory grows with the square of a pipeline's 
 
 @cache
 def _bash() -> Language:
-    import tree_sitter_bash
-    from tree_sitter import Language
-
     return Language(tree_sitter_bash.language())
 
 
@@ -148,8 +143,6 @@ class Outline:
         self.end_statement()
         if self._is_flat:
             return _block([command for command in self._held.values() if isinstance(command, Simple)])
-        from tree_sitter import Parser
-
         root = Parser(_bash()).parse(bytes(self._text)).root_node
         return self._unparsed(root) if root.is_error else self._statements(root.children, outermost=True)
 

@@ -2,6 +2,8 @@
 
 from gapscan.mechanisms.configs.outline.terms import Form, Outline, Term
 from gapscan.repo import suffix_of
+lazy from gapscan.mechanisms.configs.outline.javascript import lower_javascript
+lazy from gapscan.mechanisms.configs.outline.python import lower_python
 
 JAVASCRIPT = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 OUTLINED = (".py", *JAVASCRIPT)
@@ -15,14 +17,7 @@ def outline_of(path: str, text: str) -> Outline | None:
     if suffix_of(path) not in OUTLINED or len(text) > _MOST_CHARACTERS:
         return None
     try:
-        if path.endswith(".py"):
-            from gapscan.mechanisms.configs.outline.python import lower_python
-
-            root = lower_python(text)
-        else:
-            from gapscan.mechanisms.configs.outline.javascript import lower_javascript
-
-            root = lower_javascript(text, path)
+        root = lower_python(text) if path.endswith(".py") else lower_javascript(text, path)
     except RecursionError:
         return None
     return Outline(path, root) if root else None
