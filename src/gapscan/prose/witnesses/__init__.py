@@ -6,7 +6,8 @@ from gapscan import knowledge
 from gapscan.model import Rule, Stakes, Violation, WitnessKind
 from gapscan.prose.witnesses.catalogue import topics, topics_of
 from gapscan.prose.witnesses.commands import program_of
-from gapscan.prose.witnesses.from_literals import banned_commands, banned_paths, ordered_tasks
+from gapscan.prose.witnesses.from_demands import demanded
+from gapscan.prose.witnesses.from_literals import banned_commands, banned_paths
 from gapscan.prose.witnesses.from_topics import scope_of, topic_violation
 from gapscan.prose.witnesses.places import Places
 from gapscan.prose.witnesses.sides import sides_of
@@ -48,11 +49,17 @@ def _combined(named: list[Violation], catalogued: list[Violation]) -> list[Viola
         if witness.kind is WitnessKind.COMMAND:
             return program_of(witness.subject) in programs and not topics()[violation.topic].get("branch")
         if witness.kind is WitnessKind.CHECK:
-            # In "lines of 88 at most (ruff)" the rule is the length; that ruff runs proves nothing about it.
             return witness.limit is None and bool({WitnessKind.TASK, WitnessKind.CODE} & all_kinds)
         return witness.kind in kinds and witness.kind is not WitnessKind.COMMIT
 
     return list(dict.fromkeys([*named, *(one for one in catalogued if not is_covered(one))]))
+
+
+def _still_asked(checks: list[Violation], catalogued: list[Violation]) -> list[Violation]:
+    """In "lines of 88 at most, with Ruff" the rule is the length; that Ruff runs proves nothing about it."""
+    if any(one.plainest.kind is WitnessKind.CODE for one in catalogued):
+        return [one for one in checks if one.plainest.kind is WitnessKind.TASK]
+    return checks
 
 
 def with_violations(rule: Rule, places: Places) -> Rule:
@@ -64,8 +71,11 @@ def with_violations(rule: Rule, places: Places) -> Rule:
     catalogued = _that_can_occur(
         [topic_violation(name, topics()[name], scope, places, sides) for name in names], places
     )
-    named = list(banned_commands(rule, sides, places))
-    named = [*(named or ordered_tasks(rule, sides, places)), *banned_paths(rule, sides, places)]
+    checks = _still_asked(demanded(rule, sides, places), catalogued)
+    asked = {violation.plainest.subject for violation in checks}  # "not done until `make check` passes" bans nothing
+    named = [one for one in banned_commands(rule, sides, places) if one.named_command not in asked]
+    names += [violation.topic for violation in checks if violation.topic]
+    named = [*named, *checks, *banned_paths(rule, sides, places)]
     violations = _combined(named, catalogued)
     if not violations:
         return rule

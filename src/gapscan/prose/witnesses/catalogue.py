@@ -5,13 +5,12 @@ from functools import cache
 
 from gapscan import knowledge
 from gapscan.knowledge import Table
-from gapscan.prose.witnesses.cues import matches, parsed, says
-from gapscan.prose.witnesses.focus import other_words, statements
+from gapscan.prose.witnesses.cues import matches, parsed
+from gapscan.prose.witnesses.demands import other_words
 from gapscan.prose.witnesses.sides import Sides
 from gapscan.prose.witnesses.wording import Wording, stem, words
 
 _NO_FIRST_WORD = ""
-_OTHER_WORDS = 2
 _TERSE = 6  # words
 
 
@@ -25,7 +24,7 @@ def _first_words() -> dict[str, set[str]]:
     """The topics that each word can open a cue of, so that a rule is tried against a few topics and not all."""
     index: dict[str, set[str]] = defaultdict(set)
     for name, topic in topics().items():
-        for cue in (*topic["cues"], *topic.get("order_cues", ())):
+        for cue in (*topic.get("cues", ()), *topic.get("order_cues", ())):
             for phrase in min(parsed(cue), key=len):
                 parts = [word for word in words(phrase) if word < "\u2e80"]
                 index[max(parts, key=len) if parts else _NO_FIRST_WORD if phrase.isascii() else phrase[0]].add(name)
@@ -48,11 +47,7 @@ def _applies(topic: Table, sides: Sides, in_context: Wording) -> bool:
         return False
     if matches(topic.get("unless", ()), sides.whole):
         return False
-    if topic["witness"] != "check":
-        return True
-    room = topic.get("other_words", _OTHER_WORDS)
-    is_central = any(matches(topic["cues"], one) and other_words(one) <= room for one in statements(sides))
-    return is_central and not says("only_how_to_run", sides.whole)
+    return "other_words" not in topic or other_words(sides) <= topic["other_words"]
 
 
 def topics_of(sides: Sides) -> list[str]:

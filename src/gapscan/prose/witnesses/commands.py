@@ -46,6 +46,11 @@ def is_command(literal: str, repo: Repo, folder: str, *, told_to_run: bool) -> b
     return bool(_PLAIN_WORD.fullmatch(program)) and (told_to_run or " --" in literal)
 
 
+def is_bare_runner(command: str) -> bool:
+    """Such as `pnpm` or `python`, which say nothing of what is run."""
+    return command in _listed("bare_runners")
+
+
 def concrete(command: str) -> str:
     """With its placeholders filled in, and its optional parts left out."""
     return _PLACEHOLDER.sub("example", _OPTIONAL.sub("", command.removeprefix("$ "))).strip()

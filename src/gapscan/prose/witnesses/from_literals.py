@@ -10,19 +10,13 @@ from gapscan import knowledge
 from gapscan.model import Rule, Stage, Violation, Witness, WitnessKind
 from gapscan.prose.witnesses import commands
 from gapscan.prose.witnesses.cues import says
-from gapscan.prose.witnesses.focus import other_words, statements
 from gapscan.prose.witnesses.places import Places
 from gapscan.prose.witnesses.sides import Sides
 from gapscan.prose.witnesses.wording import CODE_SPAN, Wording, literals
 
 _BARE_PATH = re.compile(r"(?<![\w`/.@:-])(?:\.?[\w-]+(?:[/.][\w*-]+)+/?|[\w-]+/(?!\w)|\.[a-z][\w.-]*\w)")
 _FLAG = re.compile(r"--?[a-zA-Z][\w=-]*")
-_STEPS = re.compile(r" *(?:&&|;) *")
 _VERB_COMES_LAST = re.compile("[\u3040-\u30ff\uac00-\ud7ff]")  # Japanese and Korean
-_RUN_NEXT = re.compile(r"\b(?:(?:re-?)?run|execute|without running|ejecuta|ejecutar|corre|correr)(?: \S+){0,2}$")
-_OTHER_WORDS = 2
-_ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
-_LONGEST_LIST = 20  # lines
 _MOST_LITERALS = 8
 _REACH = 7  # the most words between a verb and its object
 _PATH_ACTS = ("edit", "read", "commit", "delete")
@@ -58,8 +52,7 @@ def _mentions(side: Wording, named: list[str]) -> list[_Mention]:
 def _commands(side: Wording, rule: Rule, places: Places, *, all_are_run: bool = False) -> list[_Mention]:
     def is_command(mention: _Mention) -> bool:
         last_words = Wording(" ".join(mention.before.words[-2:]), side.spanish)
-        is_run = all_are_run or says("must_pass_next", mention.after)
-        is_run = is_run or any(says(cue, last_words) for cue in ("run", "must_pass"))
+        is_run = all_are_run or says("run", last_words)
         return commands.is_command(mention.literal, places.repo, rule.file.scope.folder, told_to_run=is_run)
 
     return list(filter(is_command, _mentions(side, literals(side.text) or commands.unquoted(side.text))))
@@ -86,54 +79,6 @@ def banned_commands(rule: Rule, sides: Sides, places: Places) -> Iterator[Violat
         yield Violation(
             Witness(WitnessKind.COMMAND, command), variants, innocent, harm=Stage.ACT, named_command=command
         )
-
-
-def _listed_after(rows: list[str], line: int) -> Iterator[str]:
-    """The rows of the code block, or the first literal of each item in the list, that comes next."""
-    in_fence = False
-    for row in map(str.strip, rows[line : line + _LONGEST_LIST]):
-        if row.startswith(("```", "~~~")):
-            if in_fence:
-                return
-            in_fence = True
-        elif in_fence:
-            yield row.partition(" #")[0].strip()
-        elif _ITEM.match(row):
-            yield from literals(row)[:1]
-        elif row:
-            return
-
-
-def _ordered_lines(rule: Rule, sides: Sides, places: Places) -> list[str]:
-    if not sides.wanted.text or says("only_how_to_run", sides.whole):
-        return []
-    is_gate = says("gate", sides.lead_in) or says("gate", sides.whole)
-    plain = [one.text for one in statements(sides) if other_words(one) <= _OTHER_WORDS]
-
-    def is_ordered(mention: _Mention) -> bool:
-        if not _RUN_NEXT.search(mention.before.folded) and not says("must_pass_next", mention.after):
-            is_demanded = is_gate or says("must_pass", sides.whole) or mention.follows("run")
-            return is_demanded and any(mention.literal in statement for statement in plain)
-        return is_gate or says("trigger", sides.whole) or any(mention.literal in statement for statement in plain)
-
-    if own := _commands(sides.wanted, rule, places):
-        return [mention.literal for mention in own if is_ordered(mention)]
-    if not is_gate or not (rule.text.rstrip("* ").endswith(":") or says("points_at_a_list", sides.whole)):
-        return []
-    listed = _listed_after(places.lines(rule.path), rule.end_line)
-    return [
-        line for line in listed if commands.is_command(line, places.repo, rule.file.scope.folder, told_to_run=False)
-    ]
-
-
-def ordered_tasks(rule: Rule, sides: Sides, places: Places) -> Iterator[Violation]:
-    for line in _ordered_lines(rule, sides, places):
-        folder = rule.file.scope.folder
-        for step in _STEPS.split(commands.concrete(line)):
-            if step.startswith("cd "):
-                folder = step[3:].strip("./") if places.repo.is_folder(step[3:]) else folder
-            elif step and not says("no_check", Wording(step, spanish=False)):
-                yield Violation(Witness(WitnessKind.TASK, step, folder))
 
 
 def _paths(text: str, places: Places) -> list[str]:

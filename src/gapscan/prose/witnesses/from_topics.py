@@ -69,8 +69,6 @@ def topic_violation(name: str, topic: Table, scope: Scope, places: Places, sides
         path = topic.get("path") or places.code_file(scope, topic.get("suffixes", ()), in_tests)
     elif kind is WitnessKind.CHECK:
         path = scope.folder
-        if sides and "subjects" in topic:
-            subjects = [subject for subject, cue in topic["subjects"].items() if matches([cue], sides.whole)]
     elif kind in (WitnessKind.READ, WitnessKind.EDIT):
         real = [found for subject in subjects if (found := places.real_file_for(subject, scope.folder))]
         subjects = list(dict.fromkeys(real if real and topic.get("committed") else map(places.file_for, subjects)))

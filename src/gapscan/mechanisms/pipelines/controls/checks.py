@@ -18,6 +18,9 @@ from gapscan.mechanisms.runs import Run
 from gapscan.model import Answer, Basis, Control, ControlKind, Evidence, Verdict, no, yes
 
 KINDS = ("tests", "lint", "format", "types", "build", "audit")
+_SUITES = ("e2e tests", "integration tests")
+# A comment, a rule that is set to "off", or a YAML list under `disable:`.
+_SWITCHED_OFF = re.compile(r"""(?m)^\s*+(?:#|//).*|^.*["']off["'].*|^ *+disable:(?:.*+\n *+[-#])*+.*""")
 _STRICT_SETTINGS = ("-Dwarnings", "-D warnings", "deny(warnings", '"deny"', "denyWarnings", "strict: true")
 _CAN_EXIT_EARLY = re.compile(
     r"""(?m)\bexit ["'$1-9]|errexit|(?:set|sh) (?:-\w+ )?-[a-z]*e|\bexec |^\s*+(?:source|\.) """
@@ -41,34 +44,67 @@ class Checks:
     def controls(self, subject: str, demand: Demand, words: str) -> list[Control]:
         if subject in KINDS:
             return self.of_kind(replace(demand, kind=subject))
-        if subject == "ci":
-            in_ci = [(run, check) for run, check in self.index.checks if run.trigger.kind is ControlKind.CI]
-            return self.through(sorted(in_ci, key=lambda pair: "tests" not in pair[1].kinds), demand)
+        if subject in ("ci", "checks"):
+            return self._of_any(demand, only_in_ci=subject == "ci")
+        if subject in _SUITES:
+            return self._of_suite(subject.removesuffix(" tests"), replace(demand, kind="tests"))
         if subject == "pre-commit":
             return self.through_unknown(leaves([run for run in self.index.runs if _is_pre_commit(run)]), demand)
         return self._of_tool(subject, demand, words)
+
+    def _of_any(self, demand: Demand, *, only_in_ci: bool) -> list[Control]:
+        def counts(run: Run) -> bool:
+            return run.trigger.kind is ControlKind.CI or not only_in_ci
+
+        known = [pair for pair in self.index.checks if counts(pair[0])]
+        found = self.through(sorted(known, key=lambda pair: "tests" not in pair[1].kinds), demand)
+        named = (run for runs in self._named_like.values() for run in runs if counts(run))
+        return found or self.through_unknown(named, demand, Basis.INFERRED)
+
+    def _of_suite(self, suite: str, demand: Demand) -> list[Control]:
+        """That the unit tests run says nothing of the end-to-end tests."""
+        words = naming.table()["suites"][suite]
+
+        def is_of_suite(run: Run) -> bool:
+            return not Name.of(" ".join(word for outer in run.lineage() for word in outer.argv)).words.isdisjoint(words)
+
+        return self.through(
+            [pair for pair in self.index.checks if "tests" in pair[1].kinds and is_of_suite(pair[0])], demand
+        )
 
     def of_kind(self, demand: Demand) -> list[Control]:
         known = [
             (run, check)
             for run, check in self.index.checks
-            if check.covers_kind(demand.kind) and self._is_main(check, demand)
+            if (check.covers_kind(demand.kind) or (demand.kind == "format" and self.hosted_by(run, check)))
+            and self._is_main(check, demand)
         ]
-        found = self.through(sorted(known, key=lambda pair: demand.kind not in pair[1].kinds), demand)
+        known.sort(key=lambda pair: (demand.kind not in pair[1].kinds, self.index.narrowness(pair[0])))
+        found = self.through(known, demand)
         if not any(control.verdict is Verdict.DOOR for control in found):
             found += self.through_unknown(self._named_like.get(demand.kind, []), demand, Basis.INFERRED)
         return found or self._hollow(demand)
 
+    def hosted_by(self, run: Run, check: Check) -> set[str]:
+        """The formatters that a linter's config has it run inside itself."""
+        hosts = check.facts.get("hosts")
+        config = self.repo.nearest(run.folder, *hosts["files"]) if hosts else None
+        if not hosts or not config:
+            return set()
+        text = _SWITCHED_OFF.sub("", self.repo.text(config) or "")
+        return {tool for word, tools in hosts["words"].items() if word in text for tool in tools}
+
     def _of_tool(self, tool: str, demand: Demand, words: str) -> list[Control]:
         """A rule to format with Ruff is not met by `ruff check`."""
         known = [(run, check) for run, check in self.index.checks if tool in check.tools]
+        hosted = self.through([pair for pair in self.index.checks if tool in self.hosted_by(*pair)], demand)
         if not known:
-            return self.through_unknown(
+            return hosted or self.through_unknown(
                 [run for run in self.index.runs if run.argv[0] == tool and tool not in catalogue.programs()], demand
             )
         offered = catalogue.kinds_of_tool(tool)
         kinds = [kind for kind in Name.of(words).kinds if kind in offered] or [""]
-        return [
+        return hosted + [
             control
             for kind in kinds
             for control in self.through(

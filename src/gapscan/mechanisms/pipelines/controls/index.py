@@ -7,6 +7,7 @@ from functools import cached_property
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.pipelines import catalogue, plumbing
 from gapscan.mechanisms.pipelines.catalogue import Check
+from gapscan.mechanisms.pipelines.controls.reach import targets
 from gapscan.mechanisms.pipelines.triggers.by_hand import manual_trigger
 from gapscan.mechanisms.pipelines.walk import Walker, runs
 from gapscan.mechanisms.runs import Entry, Run
@@ -66,6 +67,10 @@ class Index:
 
     def same_as(self, run: Run) -> list[Run]:
         return [other for identity in identities(run) for other in self._by_identity.get(identity, ())]
+
+    def narrowness(self, run: Run) -> int:
+        """A run on a few files, or on one part of a repo, is poorer evidence than one on the whole."""
+        return max((path.count("/") + 1 for path in (*targets(self.repo, run), run.folder) if path), default=0)
 
     def family(self, run: Run) -> list[Run]:
         """The run, and all that it starts."""

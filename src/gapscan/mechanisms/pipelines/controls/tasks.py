@@ -97,7 +97,7 @@ class Tasks:
         if not overlap(run.folder, wanted_run.folder):
             return False
         if wanted.tools[0] not in check.tools or not any(map(check.covers_kind, wanted.kinds)):
-            return self._hosts(run, check, wanted)
+            return wanted.tools[0] in self.checks.hosted_by(run, check)
         theirs, ours = targets(self.repo, run), targets(self.repo, wanted_run)
         if theirs and ours and not any(overlap(one, other) for one in theirs for other in ours):
             return False
@@ -109,16 +109,6 @@ class Tasks:
             and set(given.values(*narrows)).isdisjoint(asked.values(*narrows))
         )
         return not is_other_part and set(asked.values(*selects)) <= set(given.values(*selects))
-
-    def _hosts(self, run: Run, check: Check, wanted: Check) -> bool:
-        """Whether a linter runs the wanted formatter inside itself."""
-        hosts = check.facts.get("hosts")
-        if not hosts or hosts["tool"] not in wanted.tools:
-            return False
-        config = self.repo.nearest(run.folder, *hosts["files"])
-        lines = (self.repo.text(config) or "").split("\n") if config else []
-        live = [line for line in lines if not line.lstrip().startswith(("#", "//")) and "off" not in line]
-        return any(word in line for line in live for word in hosts["words"])
 
 
 def _incomplete(control: Control, unmet: Run) -> Control:

@@ -1,0 +1,145 @@
+"""Which checks a rule asks for, as opposed to those that it only mentions.
+
+Nearly every repo runs its tests and linters, so taking a mention for a demand would make a false door of it.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from gapscan.knowledge import Table
+from gapscan.prose.language import folded
+from gapscan.prose.witnesses.sides import Sides
+from gapscan.prose.witnesses.symbols import Statement, Token, pattern, statements_of, symbol, table, tool_kinds
+
+UNNAMED = Token("them")  # "run these": the checks stand before or after the sentence
+_NAMES_A_CHECK = ("command", "name", "tool", "config", "kind", "checker", "outcome", "source", "checks")
+_STATIC = {"lint", "format", "types", "other"}
+_MOST_TOKENS = 80
+
+
+class Demands(NamedTuple):
+    asked: list[Token]
+    commands: list[Token]  # all that the rule mentions without ruling them out
+
+
+class _Occasion(NamedTuple):
+    """What the whole rule and its lead-in say about when the check is due."""
+
+    is_timed: bool
+    is_gate: bool
+    is_reference: bool
+    is_ruled: bool
+    is_contrast: bool  # it chooses one command over another
+
+
+def _expanded(text: str) -> str:
+    parts = table()["parts"]
+    return re.sub(r"[a-z_]+", lambda word: _expanded(parts[word[0]]) if word[0] in parts else symbol(word[0]), text)
+
+
+@cache
+def _compiled(text: str) -> re.Pattern[str]:
+    return re.compile(_expanded(text).replace(" ", ""))
+
+
+def _is_due(frame: Table, statement: Statement, occasion: _Occasion) -> bool:
+    is_timed = occasion.is_timed or occasion.is_gate
+    is_firm = is_timed or statement.has("duty", "without")
+    if frame.get("is_run"):
+        is_how = statement.has("manner") or occasion.is_contrast
+        if statement.has("optional", "not_after") or (is_how and not occasion.is_timed):
+            return False
+    elif statement.has("manner") and not is_timed:
+        return False
+    match frame.get("needs"):
+        case "timed":
+            return is_timed
+        case "firm":
+            return is_firm
+        case "ruled":
+            return is_firm or (occasion.is_ruled and not occasion.is_reference)
+    return is_firm or not occasion.is_reference or not (frame.get("is_run") or frame.get("needs"))
+
+
+def _is_called_off(frame: Table, statement: Statement, found: re.Match[str], occasion: _Occasion) -> bool:
+    """By the words around the match: a negation, talk about the check, or the way to run it."""
+    before, after = statement.symbols[: found.start()], statement.symbols[found.end() :]
+    if _compiled("about [^and colon]* $ | about [^duty run]* (?<! and ) $").search(before):
+        return True
+    negation = (
+        "not [^without skip moment duty]* $" if frame.get("is_ban") else "[not no] [^without skip moment duty colon]* $"
+    )
+    if _compiled(negation).search(before):
+        return True
+    if (
+        frame.get("is_run")
+        and _compiled("moment $").search(before)
+        and not (occasion.is_timed or statement.has("duty"))
+    ):
+        return True  # "start the database before you run the tests"
+    if _compiled("(?<! [not no] ) skip [^and colon]* $").search(before):
+        return True
+    if before.endswith(symbol("if")) and not (frame.get("is_run") or occasion.is_timed or statement.has("deliver")):
+        return True
+    if occasion.is_timed:
+        return False
+    is_how = frame.get("is_run") and not occasion.is_gate and _compiled("[with place]").match(after)
+    return bool(is_how or _compiled("make word? $").search(before))
+
+
+def _is_meant(token: Token, frame: Table) -> bool:
+    """ "Use pytest" chooses a framework, and "Test: `make test`" says how; neither asks that the tests pass."""
+    if frame.get("of_tools") and token.kind == "tool":
+        return tool_kinds()[token.subject] <= _STATIC
+    return token.kind in _NAMES_A_CHECK
+
+
+def _asked_in(statement: Statement, occasion: _Occasion) -> Iterator[Token]:
+    for frame in table()["frames"]:
+        for found in _compiled(frame["pattern"]).finditer(statement.symbols):
+            if not _is_due(frame, statement, occasion) or _is_called_off(frame, statement, found, occasion):
+                continue
+            kinds = {token.subject for token in statement.tokens[found.start() : found.end()] if token.kind == "kind"}
+            if frame.get("of_tools") and not kinds <= _STATIC:
+                continue
+            held = statement.tokens[slice(*found.span(found.lastindex or 0))]
+            if all(token.kind == "them" for token in held):
+                yield UNNAMED
+            yield from (token for token in held if _is_meant(token, frame))
+
+
+def demands_of(sides: Sides, classify: Callable[[str], str]) -> Demands:
+    text, lead_in = sides.whole.text, folded(sides.lead_in.text)
+    if not pattern("hint").search(text) and not any(word in tool_kinds() for word in sides.whole.words):
+        return Demands([], [])
+    is_lent_ban = not sides.wanted.text and sides.objects.text == text
+    statements = statements_of(text, classify)
+    if is_lent_ban and not any(statement.has("not", "no", "not_after") for statement in statements):
+        statements = statements_of(text, classify, is_banned=True)
+    is_timed = bool(pattern("timed").search(sides.whole.folded))
+    is_reference = bool(pattern("reference").search(lead_in.rpartition("\n")[2]))
+    occasion = _Occasion(
+        is_timed,
+        is_gate=bool(pattern("timed").search(lead_in) or pattern("gate").search(lead_in)),
+        is_reference=is_reference,
+        is_ruled=bool(pattern("ruled").search(lead_in)),
+        is_contrast=any(_compiled("not [run use]? [command tool]").search(one.symbols) for one in statements),
+    )
+    short = [statement for statement in statements if 0 < len(statement.tokens) <= _MOST_TOKENS]
+    labels = {symbol("kind"), symbol("checks")} if len(statements) > 1 else set()  # "Tests — add one for each bug"
+    asked = [token for one in short if one.symbols not in labels for token in _asked_in(one, occasion)]
+    commands = [
+        token
+        for statement in short
+        if not statement.has("optional", "not", "skip")
+        for token in statement.tokens
+        if token.kind == "command"
+    ]
+    return Demands(list(dict.fromkeys(asked)), commands)
+
+
+def other_words(sides: Sides) -> int:
+    """How many words of the rule's first statement are about something other than checks."""
+    return statements_of(sides.stated, lambda _: "literal")[0].symbols.count(symbol("other"))
