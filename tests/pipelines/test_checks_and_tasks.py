@@ -126,3 +126,28 @@ def test_a_task_that_no_package_has_checks_nothing(project, step):
 def test_a_script_of_the_repos_own_must_be_able_to_fail(project, ending, verdict):
     script = f"#!/bin/sh\nif grep -r TODO src; then {ending}; fi\necho done"
     assert project({"check.sh +x": script}, ci=["./check.sh"]).verdict("task", "./check.sh") == verdict
+
+
+@pytest.mark.parametrize(
+    ("config", "verdict"),
+    [
+        ("formatters:\n  enable:\n    - gofumpt", "door"),
+        ("linters:\n  disable:\n    - lll\n    - gofumpt\n  enable:\n    - govet", "sign"),
+        ("linters:\n  enable:\n    # - gofumpt", "sign"),
+    ],
+)
+def test_a_linter_may_run_the_formatter(project, config, verdict):
+    made = project({".golangci.yml": config, "main.go": ""}, ci=["golangci-lint run"])
+    asked = [("check", "format"), ("check", "gofumpt"), ("task", "gofmt -w .")]
+    assert {made.verdict(*witness) for witness in asked} == {verdict}
+
+
+@pytest.mark.parametrize(("step", "verdict"), [("make test", "sign"), ("make e2e", "door")])
+def test_a_suite_is_met_only_by_itself(project, step, verdict):
+    assert project(FILES, ci=[step]).verdict("check", "e2e tests") == verdict
+
+
+@pytest.mark.parametrize("task", ["verify", "npm run verify", "php tools/phpstan-quiet.php"])
+def test_a_task_that_a_rule_names_loosely(project, task):
+    files = {"web/package.json": {"scripts": {"verify": "jest"}}, "tools/phpstan-quiet.php": ""}
+    assert project(files, ci=["cd web && npx jest", "phpstan"]).verdict("task", task) == "door"

@@ -186,3 +186,9 @@ def test_conditions_have_three_answers(condition, answer):
 
 def test_a_choice_in_a_placeholder_gives_its_value():
     assert filled("make ${{ matrix.fast && 'unit' || 'all' }}", {"matrix": Closed()}) == "make all"
+
+
+def test_a_workflow_of_the_repo_may_be_called_by_its_full_name(project):
+    caller = "on: pull_request\njobs: {all: {uses: shop/shop/.github/workflows/ci.yml@main}}"
+    made = project({".github/workflows/pr.yml": caller}, ci=["pytest"], on="workflow_call")
+    assert made.verdict("check", "tests") == "door"

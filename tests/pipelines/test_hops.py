@@ -150,3 +150,42 @@ def test_the_evidence_names_every_hop_in_order(project):
         "package.json",
         "t.sh",
     ]
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("docker build --target lint .", "door"),
+        ("docker buildx bake everything", "door"),
+        ("docker buildx bake image", "sign"),
+        ("docker build .", "sign"),
+    ],
+)
+def test_a_stage_of_a_dockerfile(project, command, verdict):
+    files = {
+        "Dockerfile": "FROM a AS lint\nRUN --mount=type=bind,target=. \\\n  ruff check\nFROM a AS image\nRUN ls",
+        "docker-bake.hcl": """
+            group "everything" {
+              targets = ["style", "image", "everything"]
+            }
+            target "style" {
+              target = "lint"
+            }
+            target "image" {
+              target = "image"
+            }
+        """,
+    }
+    assert project(files, ci=[command]).verdict("check", "lint") == verdict
+
+
+@pytest.mark.parametrize(("task", "verdicts"), [("ci", "door door"), ("lint", "door sign"), ("seed", "sign sign")])
+def test_a_long_program_is_searched_for_the_checks_that_it_starts(project, task, verdicts):
+    program = 'run(["ruff", "check"], check=True)\nrun([python, "-m", "mypy"], check=True)\n# run("black --check .")\n'
+    made = project({"tools/do.py": program + "pass\n" * 3000}, ci=[f"python tools/do.py {task}"])
+    assert [made.verdict("check", tool) for tool in ("ruff", "mypy", "black")] == [*verdicts.split(), "sign"]
+
+
+@pytest.mark.parametrize(("reader", "verdict"), [("cs2pr", "door"), ("tee log", "warning")])
+def test_a_reporter_passes_on_the_failure_that_is_piped_into_it(project, reader, verdict):
+    assert project(ci=[f"phpcs --report=checkstyle | {reader}"]).verdict("check", "lint") == verdict

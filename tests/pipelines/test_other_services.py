@@ -57,3 +57,24 @@ def test_circleci_runs_the_jobs_that_a_workflow_lists(project):
     """
     made = project({".circleci/config.yml": config})
     assert [made.verdict("check", kind) for kind in ("tests", "types", "lint")] == ["door", "warning", "sign"]
+
+
+@pytest.mark.parametrize(
+    ("path", "config", "verdict"),
+    [
+        (".buildkite/pipeline.yml", "steps: [{group: a, steps: [{commands: [pytest, ls]}]}]", "door"),
+        (".buildkite/pipeline.yml", "steps: [{command: pytest, soft_fail: true}]", "warning"),
+        (".buildkite/pipeline.yml", "steps: [{branches: main, steps: [{command: pytest}]}]", "warning"),
+        (".buildkite/pipeline.yml", "common: [{command: pytest}]", "sign"),
+        ("azure-pipelines.yml", "pr: [main]\njobs: [{steps: [{script: pytest}]}]", "door"),
+        ("azure-pipelines.yml", "pr: none\nsteps: [{script: pytest}]", "warning"),
+        ("azure-pipelines.yml", 'steps: [{script: "pytest\\nls"}]', "warning"),
+        ("bitbucket-pipelines.yml", "pipelines: {default: [{step: {script: [pytest]}}]}", "door"),
+        ("bitbucket-pipelines.yml", "pipelines: {branches: {main: [{step: {script: [pytest]}}]}}", "warning"),
+        (".travis.yml", "script: pytest", "door"),
+        (".woodpecker/test.yml", "when: {event: pull_request}\nsteps: {a: {commands: [pytest]}}", "door"),
+        (".woodpecker/test.yml", "steps: {a: {commands: [pytest], failure: ignore}}", "warning"),
+    ],
+)
+def test_services_that_are_a_tree_of_commands(project, path, config, verdict):
+    assert project({path: config}).verdict("check", "tests") == verdict

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from gapscan import knowledge
 from gapscan.evaluate.world import ROOT
 from gapscan.knowledge import Table
+from gapscan.mechanisms.pipelines import catalogue, plumbing
 from gapscan.mechanisms.pipelines.arguments import parse
 from gapscan.mechanisms.pipelines.steps import Command
 from gapscan.repo import Repo, is_under, join, name_of
@@ -97,7 +98,20 @@ def _launched(repo: Repo, command: Command) -> Command | None:
         folder = from_root(command.folder, join(*folders)) if folders else command.folder
         argv = ("sh", "-c", inner[0]) if len(inner) == 1 and " " in inner[0] else tuple(inner)
         return replace(command, argv=argv, folder=folder)
-    return None
+    return _inside_unknown_wrapper(repo, command)
+
+
+def _inside_unknown_wrapper(repo: Repo, command: Command) -> Command | None:
+    """`percy exec -- pnpm e2e` and `sccache cargo test`: a program that nothing knows, then a whole command."""
+    program, *words = command.argv
+    inner = words[words.index("--") + 1 :] if "--" in words else words
+    runners = knowledge.load("pipelines/runners")["programs"]
+    if not inner or not (catalogue.check_of(tuple(inner)) or (inner[0] in runners and len(inner) > 1)):
+        return None
+    is_known = program in runners or program in catalogue.programs() or program in plumbing.group("interpreters")
+    if is_known or plumbing.is_in("chores", command.argv) or repo.is_file(from_root(command.folder, program)):
+        return None
+    return None if re.search(_table()["not_wrappers"], program) else replace(command, argv=tuple(inner))
 
 
 def _without_assignments(words: list[str]) -> list[str]:

@@ -88,6 +88,8 @@ class _Watcher(Struct):
             self._record(command)
         if is_inline or _reads_what_is_piped(name, process) or (name == "git" and _asks_git_where(argv)):
             return None
+        if name in plumbing.group("reporters") and self.subject and _REACHED in machine.commands:
+            return stub(self.ending[0])
         is_question = plumbing.is_in("questions", (name, *argv[1:])) or (
             name == "git" and not {"--quiet", "--exit-code"}.isdisjoint(argv)
         )

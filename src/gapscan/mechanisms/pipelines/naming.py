@@ -49,6 +49,20 @@ class Name(Struct, frozen=True):
         return next((kind for kind in self.kinds if words <= set(table()["kinds"][kind]) - {"e2e"}), "")
 
     @property
+    def is_a_check(self) -> bool:
+        return self.is_among("gates") or bool(set(self.kinds) - {"build"})
+
+    @property
+    def is_plainly_a_check(self) -> bool:
+        """`ci` and `test-gate` are; `check-licences` looks for one thing of its own."""
+        known = [
+            *table()["gates"],
+            *table()["fillers"],
+            *(word for kind in self.kinds for word in table()["kinds"][kind]),
+        ]
+        return self.is_a_check and self.words.issubset(known)
+
+    @property
     def only_does_chores(self) -> bool:
         return self.is_among("others") and not (self.kinds or self.is_among("gates") or self.is_among("generators"))
 

@@ -11,7 +11,7 @@ from gapscan.evaluate.values import HOLE, shown
 from gapscan.evaluate.world import Outcome
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.pipelines import catalogue, hops
-from gapscan.mechanisms.pipelines.hops import scripts
+from gapscan.mechanisms.pipelines.hops import scripts, searched
 from gapscan.mechanisms.pipelines.launchers import unwrapped
 from gapscan.mechanisms.pipelines.listing import Lister
 from gapscan.mechanisms.pipelines.naming import Name
@@ -173,13 +173,14 @@ class _Walk:
         for task in tasks:
             for step in task.steps:
                 self.visit(self._place_of(place, run, task, step))
-        if (
-            script
-            and not Name.of(name_of(script)).only_does_chores
-            and (argv := scripts.argv_to_follow(repo, command, script))
-        ):
+        if not script or Name.of(name_of(script)).only_does_chores:
+            return
+        if argv := scripts.argv_to_follow(repo, command, script):
             inner = replace(entry, script="", argv=argv, at=written.at, folder=command.folder, env=command.env)
             self.visit(_Place(replace(inner, stdin=written.stdin), place.origin, run.chain, run, is_file=True))
+        else:
+            for step in searched.steps_of(repo, command, script):
+                self.visit(self._place_of(place, run, Task("", run.at), step))
 
     def _is_new(self, place: _Place, command: Command) -> bool:
         """A prerequisite that several tasks share is run once."""

@@ -66,7 +66,8 @@ class Checks:
         words = naming.table()["suites"][suite]
 
         def is_of_suite(run: Run) -> bool:
-            return not Name.of(" ".join(word for outer in run.lineage() for word in outer.argv)).words.isdisjoint(words)
+            name = Name.of(" ".join(word for outer in run.lineage() for word in outer.argv))
+            return not name.words.isdisjoint(words)
 
         return self.through(
             [pair for pair in self.index.checks if "tests" in pair[1].kinds and is_of_suite(pair[0])], demand

@@ -3,17 +3,21 @@
 from msgspec.structs import replace
 
 from gapscan.mechanisms.base import Survey
-from gapscan.mechanisms.pipelines import catalogue, naming
+from gapscan.mechanisms.pipelines import catalogue, hops, naming
 from gapscan.mechanisms.pipelines.arguments import parse
 from gapscan.mechanisms.pipelines.catalogue import Check
+from gapscan.mechanisms.pipelines.controls import ways_in
 from gapscan.mechanisms.pipelines.controls.checks import Checks, Demand
 from gapscan.mechanisms.pipelines.controls.generated import Generated
 from gapscan.mechanisms.pipelines.controls.index import Index, is_chore, leaves, strongest
 from gapscan.mechanisms.pipelines.controls.reach import overlap, targets
-from gapscan.mechanisms.pipelines.naming import name_of_run
+from gapscan.mechanisms.pipelines.naming import Name, name_of_run
 from gapscan.mechanisms.runs import Run
 from gapscan.model import Basis, Control, Verdict, no
+from gapscan.repo import folder_of, is_foreign
 
+_MANIFESTS = ("package.json", "Makefile", "justfile", "composer.json")
+_MOST_PACKAGES = 4
 _MOST_PARTS = 12
 
 
@@ -23,7 +27,7 @@ class Tasks:
         self.checks, self.generated = survey.shared(Checks), survey.shared(Generated)
 
     def controls(self, command: str, demand: Demand, words: str) -> list[Control]:
-        own = self.index.by_hand(command, demand.scope)
+        own = self._started_by(command, demand.scope)
         if not own or is_chore(own[0]):
             return []
         name = name_of_run(own[0])
@@ -45,12 +49,32 @@ class Tasks:
             return found
         if not parts or (is_check and not name.kinds):
             found += self._as_a_whole(own, demand, is_check or naming.says("must_pass", words))
-        if not found and not parts and name.plain_kind and (own[0].tasks or own[0].script):
-            found = [
-                replace(control, basis=Basis.INFERRED)
-                for control in self.checks.of_kind(replace(demand, kind=name.plain_kind))
-            ]
+        if not found and not parts and (own[0].tasks or own[0].script):
+            found = [replace(control, basis=Basis.INFERRED) for control in self._by_name(name, demand)]
         return found
+
+    def _started_by(self, command: str, folder: str) -> list[Run]:
+        """A rule may give a task's bare name, or leave it unsaid which package of the repo it is for."""
+        lines = [command] if " " in command else [*(f"{runner} {command}" for runner in ways_in.RUNNERS), command]
+        for place in (folder, *self._packages_under(folder)):
+            for line in lines:
+                own = self.index.by_hand(line, place)
+                if own and (own[0].tasks or (line == command and not _is_unresolved(own))):
+                    return own
+        return self.index.by_hand(command, folder)
+
+    def _packages_under(self, folder: str) -> list[str]:
+        places = {folder_of(path) for path in self.repo.named(*_MANIFESTS) if not is_foreign(path)}
+        near = (place for place in places if place and folder_of(place) == folder)
+        return sorted(near)[:_MOST_PACKAGES]
+
+    def _by_name(self, name: Name, demand: Demand) -> list[Control]:
+        """A wrapper that could not be followed is taken for the tool or the kind of check that it is named after."""
+        if tools := sorted(
+            tool for tool in name.words if catalogue.kinds_of_tool(tool) and tool in catalogue.programs()
+        ):
+            return self.checks.controls(tools[0], demand, "")
+        return self.checks.of_kind(replace(demand, kind=name.plain_kind)) if name.plain_kind else []
 
     def _as_a_whole(self, own: list[Run], demand: Demand, is_check: bool) -> list[Control]:
         """For a task made of commands that the catalogue does not know: is that task, or one of those commands, run?"""
@@ -109,6 +133,12 @@ class Tasks:
             and set(given.values(*narrows)).isdisjoint(asked.values(*narrows))
         )
         return not is_other_part and set(asked.values(*selects)) <= set(given.values(*selects))
+
+
+def _is_unresolved(own: list[Run]) -> bool:
+    argv = own[0].argv
+    is_known = len(own) > 1 or own[0].script or catalogue.check_of(argv)
+    return not is_known and (len(argv) == 1 or hops.is_runner(argv[0]))
 
 
 def _incomplete(control: Control, unmet: Run) -> Control:

@@ -13,7 +13,7 @@ from gapscan.mechanisms.runs import Run, Trigger
 from gapscan.model import Control, ControlKind, Rule, Stage, Witness, WitnessKind, no, yes
 from gapscan.prose.witnesses.wording import literals
 
-_RUNNERS = ("make", "just", "task", "npm run")
+RUNNERS = ("make", "just", "task", "npm run")
 
 
 def _trigger(task: Run) -> Trigger:
@@ -35,8 +35,8 @@ def built_in(survey: Survey, rule: Rule, witness: Witness, demand: Demand) -> It
     """For "run the tests before deploying", and "run `make check` before `make release`"."""
     index, words = survey.shared(Index), rule.words.lower()
     names = [name for stem, tasks in naming.table()["ways_in"].items() if stem in words for name in tasks]
-    commands = [f"{runner} {name}" for name in names for runner in _RUNNERS]
-    commands += [span for span in literals(rule.words.partition(" before ")[2]) if span.startswith(_RUNNERS)]
+    commands = [f"{runner} {name}" for name in names for runner in RUNNERS]
+    commands += [span for span in literals(rule.words.partition(" before ")[2]) if span.startswith(RUNNERS)]
     wanted = index.by_hand(witness.subject, demand.scope)[:1] if commands and witness.kind is WitnessKind.TASK else []
     for command in dict.fromkeys(commands):
         own = index.by_hand(command, demand.scope)

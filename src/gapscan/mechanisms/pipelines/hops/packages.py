@@ -130,7 +130,9 @@ def deno(survey: Survey, command: Command) -> list[Task]:
 def _matching(package: Package, pattern: str) -> list[str]:
     """In npm-run-all's patterns `:` separates as `/` does in a path."""
     as_path = pattern.replace(":", "/")
-    return [name for name, _ in package.scripts.items() if globs.matches(as_path, name.replace(":", "/"))]
+    return [
+        name for name, _ in package.scripts.items() if name == pattern or globs.matches(as_path, name.replace(":", "/"))
+    ]
 
 
 def run_all(survey: Survey, command: Command) -> list[Task]:

@@ -126,6 +126,9 @@ class _Reader:
 
     def _reusable(self, job: Node, scope: _Scope) -> None:
         path = job["uses"].text
+        own = path.partition("@")[0][path.find(FOLDER) :]
+        if own != job.path and "workflow_call" in dict(named_events(self.repo.yaml(own)["on"])):
+            path = f"./{own}"  # a repo may call its own workflow by its full name, to get main's copy
         if not path.startswith(_IN_THIS_REPO):
             self._remote(job, scope)
         elif scope.depth < _MOST_NESTING and self._has_time():
