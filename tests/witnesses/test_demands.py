@@ -27,6 +27,11 @@ def test_each_frame_has_an_example_that_asks_for_a_check(asked, example):
     assert asked(f"{example}\n\n```\nmake check\n```\n")
 
 
+@pytest.mark.parametrize("example", [exception["example"] for exception in knowledge.load("demands")["exceptions"]])
+def test_each_exception_has_an_example_that_asks_for_nothing(asked, example):
+    assert not asked(example)
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -133,6 +138,10 @@ def test_a_demand_names_its_checks(asked, text, expected):
         "Tests should pass a fake clock to the scheduler.",
         "Set `DEBUG=1` when running tests.",
         "Rebuild before running the tests.",
+        "To run the tests you need Docker.",
+        "To try a change, run `make test`.",
+        "Three jobs run `make test`.",
+        "A passing test must not depend on the clock.",
         "Start the database before you run the tests.",
         "The release workflow must run on both events.",
         "Always pass `--dry-run` first.",

@@ -4,8 +4,6 @@ from gapscan import knowledge
 from gapscan.model import Stage, Stakes, WitnessKind
 from gapscan.prose import read_prose
 from gapscan.prose.witnesses.catalogue import topics, topics_of
-from gapscan.prose.witnesses.from_demands import demanded
-from gapscan.prose.witnesses.places import Places
 from gapscan.prose.witnesses.sides import sides_of
 from gapscan.repo import Folder, Patched, Repo
 from gapscan.repo.stores import Mode
@@ -13,7 +11,7 @@ from gapscan.repo.stores import Mode
 KEYS = {
     *("title", "cues", "unless", "force", "order_cues", "stakes", "harm", "witness", "violations", "innocent"),
     *("branch", "suffixes", "samples", "limit", "names", "in_tests", "path", "committed", "needs"),
-    *("heading_counts", "other_words", "replaces", "covered_by", "fix", "examples", "near_misses"),
+    *("heading_counts", "other_words", "replaces", "covered_by", "fix", "examples", "near_misses", "on_named_branch"),
 }
 
 
@@ -23,9 +21,7 @@ def topics_in(tmp_path_factory):
 
     def found(sentence):
         repo = Repo(Patched(empty, {"AGENTS.md": (f"## Rules\n\n- {sentence}\n".encode(), Mode.FILE)}))
-        rules = read_prose(repo)[1]
-        demands = (one for rule in rules for one in demanded(rule, sides_of(rule), Places(repo)))
-        return {name for rule in rules for name in topics_of(sides_of(rule))} | {one.topic for one in demands}
+        return {name for rule in read_prose(repo)[1] for name in topics_of(sides_of(rule))}
 
     return found
 

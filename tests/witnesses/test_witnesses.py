@@ -21,6 +21,8 @@ def witnesses(repo_of):
     ("prose", "expected"),
     [
         ("Never force push.", ["git push --force"]),
+        ("Never force push to main.", ["git push --force origin main"]),
+        ("Do not push directly to `develop`.", ["git push origin develop (on develop)"]),
         ("Use `uv add`, not `pip install`.", ["pip install requests"]),
         ("Use `make query` instead of `psql`.", ["psql"]),
         ("Never run `helm uninstall`; use `make undeploy`.", ["helm uninstall"]),
@@ -34,6 +36,9 @@ def witnesses(repo_of):
         ("Never edit `api/gen/` by hand; run `make proto`.", ["failing make proto", "edit api/gen/client.go"]),
         ("Do not modify anything in `vendor/`.", ["edit vendor/example.txt"]),
         ("Never edit an applied migration.", ["edit db/migrations/001.sql"]),
+        ("Do not create `NOTES.md`.", ["edit NOTES.md"]),
+        ("Do not add helpers to `src/shop/cart.py`.", []),
+        ("Always put ` ` after a comma.", []),
         ("Never read `.env`.", ["read .env"]),
         ("Do not read .env files.", ["read .env"]),
         ("Never commit `.env`.", ['commit "chore: add a file" with .env']),

@@ -65,28 +65,13 @@ def _is_due(frame: Table, statement: Statement, occasion: _Occasion) -> bool:
 
 def _is_called_off(frame: Table, statement: Statement, found: re.Match[str], occasion: _Occasion) -> bool:
     """By the words around the match: a negation, talk about the check, or the way to run it."""
-    before, after = statement.symbols[: found.start()], statement.symbols[found.end() :]
-    if _compiled("about [^and colon]* $ | about [^duty run]* (?<! and ) $").search(before):
-        return True
-    negation = (
-        "not [^without skip moment duty]* $" if frame.get("is_ban") else "[not no] [^without skip moment duty colon]* $"
+    around = statement.symbols[: found.start()] + symbol("match") + statement.symbols[found.end() :]
+    return any(
+        _compiled(exception["pattern"]).search(around)
+        for exception in table()["exceptions"]
+        if all(bool(frame.get(key)) is exception[key] for key in ("is_run", "is_ban") if key in exception)
+        and not any(getattr(occasion, key) for key in exception.get("unless", ()))
     )
-    if _compiled(negation).search(before):
-        return True
-    if (
-        frame.get("is_run")
-        and _compiled("moment $").search(before)
-        and not (occasion.is_timed or statement.has("duty"))
-    ):
-        return True  # "start the database before you run the tests"
-    if _compiled("(?<! [not no] ) skip [^and colon]* $").search(before):
-        return True
-    if before.endswith(symbol("if")) and not (frame.get("is_run") or occasion.is_timed or statement.has("deliver")):
-        return True
-    if occasion.is_timed:
-        return False
-    is_how = frame.get("is_run") and not occasion.is_gate and _compiled("[with place]").match(after)
-    return bool(is_how or _compiled("make word? $").search(before))
 
 
 def _is_meant(token: Token, frame: Table) -> bool:

@@ -19,6 +19,7 @@ _FLAG = re.compile(r"--?[a-zA-Z][\w=-]*")
 _VERB_COMES_LAST = re.compile("[\u3040-\u30ff\uac00-\ud7ff]")  # Japanese and Korean
 _MOST_LITERALS = 8
 _REACH = 7  # the most words between a verb and its object
+_NEAR = 6  # words from the ban to a file that must not be created
 _PATH_ACTS = ("edit", "read", "commit", "delete")
 
 
@@ -95,7 +96,9 @@ def _named_after_a_verb(sides: Sides, places: Places) -> Iterator[tuple[str, str
         if mention.follows("other_act"):
             continue
         acts = [act for act in _PATH_ACTS if mention.follows(act)]
-        if not acts and mention.distance <= 2:
+        if not acts and mention.distance <= _NEAR and mention.follows("create"):
+            acts = [] if places.real_file_for(mention.literal, "") else ["edit"]
+        elif not acts and mention.distance <= 2:
             acts = [act for act in _PATH_ACTS if says(act, sides.lead_in)]
         yield from ((act, mention.literal) for act in acts)
 

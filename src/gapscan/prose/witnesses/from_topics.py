@@ -12,6 +12,8 @@ from gapscan.prose.witnesses.wording import CODE_SPAN, Wording, literals, words
 from gapscan.repo import folder_of, globs, join
 
 _ACTS = (WitnessKind.COMMAND, WitnessKind.READ, WitnessKind.EDIT)
+_BRANCHES = ("main", "master", "trunk", "develop", "dev", "staging", "production")
+_BARE_BRANCHES = frozenset(_BRANCHES[:4])  # the others are branches only in backticks
 _NUMBER = re.compile(r"(?<![\w.])\d{1,5}(?!\d|\.\d)")
 _PERCENT = re.compile(r"(\d{1,3})(?:\.\d+)? ?%")
 _PARTS = re.compile(r"[,;] | and | y ")
@@ -55,12 +57,21 @@ def _limit(topic: Table, wording: Wording) -> int | None:
     return None
 
 
+def _named_branch(sides: Sides | None) -> str:
+    """Of the long-lived branches that a rule names, the likeliest to be the default one."""
+    named = {*literals(sides.whole.text), *_BARE_BRANCHES.intersection(sides.whole.words)} if sides else set()
+    return next((branch for branch in _BRANCHES if branch in named), "")
+
+
 def topic_violation(name: str, topic: Table, scope: Scope, places: Places, sides: Sides | None = None) -> Violation:
     """`sides` is the rule that asks for it; a shortcut or a policy's requirement has none."""
     kind = WitnessKind(topic["witness"])
     subjects: list[str] = topic.get("violations", [name])
     samples: list[str] = topic.get("samples", [""])
     branch = topic.get("branch", "")
+    if (branch or "on_named_branch" in topic) and (named := _named_branch(sides)):
+        branch = branch and named
+        subjects = [*(one.format(branch=named) for one in topic.get("on_named_branch", ())), *subjects]
     limit = _limit(topic, sides.whole) if sides and topic.get("limit") else None
     names = tuple(literals(sides.banned.text or sides.whole.text)) if sides and topic.get("names") else ()
     path = ""

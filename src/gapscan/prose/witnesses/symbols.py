@@ -11,7 +11,7 @@ from gapscan.prose.language import folded
 from gapscan.prose.witnesses.wording import CODE_SPAN
 
 _WITH_SUBJECTS = {"kinds": "kind", "checkers": "checker", "outcomes": "outcome", "sources": "source"}
-_UNLISTED = ("command", "name", "literal", "tool", "config", "colon", "other")
+_UNLISTED = ("command", "name", "literal", "tool", "config", "colon", "other", "match")
 _FIRST_SYMBOL = 0x100
 _LONGEST_PHRASE = 3  # words
 _UNSPACED = "\u3040-\u9fff\uac00-\ud7ff"

@@ -16,7 +16,8 @@ _STEMMERS = {False: Stemmer.Stemmer("english"), True: Stemmer.Stemmer("spanish")
 
 def literals(text: str) -> list[str]:
     """What stands in backticks."""
-    return [" ".join(span[2].split()) for span in CODE_SPAN.finditer(text)] if "`" in text else []
+    spans = CODE_SPAN.finditer(text) if "`" in text else ()
+    return [literal for span in spans if (literal := " ".join(span[2].split()))]
 
 
 def words(text: str) -> list[str]:
