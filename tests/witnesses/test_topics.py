@@ -4,6 +4,8 @@ from gapscan import knowledge
 from gapscan.model import Stage, Stakes, WitnessKind
 from gapscan.prose import read_prose
 from gapscan.prose.witnesses.catalogue import topics, topics_of
+from gapscan.prose.witnesses.from_demands import demanded
+from gapscan.prose.witnesses.places import Places
 from gapscan.prose.witnesses.sides import sides_of
 from gapscan.repo import Folder, Patched, Repo
 from gapscan.repo.stores import Mode
@@ -21,7 +23,9 @@ def topics_in(tmp_path_factory):
 
     def found(sentence):
         repo = Repo(Patched(empty, {"AGENTS.md": (f"## Rules\n\n- {sentence}\n".encode(), Mode.FILE)}))
-        return {name for rule in read_prose(repo)[1] for name in topics_of(sides_of(rule))}
+        rules = read_prose(repo)[1]
+        demands = (one for rule in rules for one in demanded(rule, sides_of(rule), Places(repo)))
+        return {name for rule in rules for name in topics_of(sides_of(rule))} | {one.topic for one in demands}
 
     return found
 
