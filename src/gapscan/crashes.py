@@ -1,4 +1,4 @@
-"""Surviving a crash inside a native grammar, which no `except` can catch.
+"""Surviving a crash or a hang inside a native grammar, which no `except` can catch.
 
 The work runs in a child process that marks, in shared memory, the text that it is parsing. If it dies there, the work
 is started again without that text.
@@ -13,10 +13,12 @@ from contextlib import contextmanager
 from zlib import crc32
 
 MOST_CRASHES = 5
-CRASHES_A_PARSER = "it crashes the parser"
+PARSE_SECONDS = 10.0  # of processor time, for one text
+CRASHES_A_PARSER = "it crashes or stalls the parser"
 _MARK_BYTES = 8
 _mark = mmap.mmap(-1, _MARK_BYTES)
 _crashers: set[bytes] = set()
+_watched_process = 0  # the one that its parent will start again; the workers that it forks have their own watch
 
 
 class CrashError(Exception):
@@ -36,15 +38,21 @@ def parsing(text: str) -> Iterator[None]:
     """Around a call into a grammar. A file that has crashed one is not read again, so only an inline script raises."""
     if has_crashed(text):
         raise CrashError(f"an inline script: {CRASHES_A_PARSER}")
+    if os.getpid() != _watched_process or any(_mark[:]):  # a part of a script is charged to the whole
+        yield
+        return
     _mark[:] = _fingerprint(text)
+    signal.setitimer(signal.ITIMER_VIRTUAL, PARSE_SECONDS)  # no handler could run inside a grammar, so this kills
     try:
         yield
     finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         _mark[:] = bytes(_MARK_BYTES)
 
 
 def _in_child(work: Callable[[], int]) -> int:
     """The child's exit status, or minus the signal that killed it."""
+    global _watched_process
     if child := os.fork():
         signal.signal(signal.SIGTERM, lambda number, _: os.kill(child, number))
         interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal sends it to the child too
@@ -52,6 +60,7 @@ def _in_child(work: Callable[[], int]) -> int:
         signal.signal(signal.SIGINT, interrupt)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         return status
+    _watched_process = os.getpid()
     status = work()
     sys.stdout.flush()
     sys.stderr.flush()

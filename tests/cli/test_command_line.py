@@ -120,4 +120,4 @@ def test_a_crash_inside_a_grammar_costs_only_that_file(write):
     )
     report = json.loads(done.stdout)
     assert (done.returncode, report["rules"][0]["verdict"]) == (1, "door")
-    assert report["not_read"] == [{"path": "guard.py", "why": "it crashes the parser", "vital": True}]
+    assert report["not_read"] == [{"path": "guard.py", "why": "it crashes or stalls the parser", "vital": True}]

@@ -44,13 +44,16 @@ def placed_files(repo: Repo) -> Iterator[InstructionFile]:
 def _nested_candidates(repo: Repo, places: list[Table]) -> list[str]:
     """The few paths worth holding against every folder, with those behind a link to a folder written out."""
     tops = {folder.partition("/")[0] for place in places for folder in place.get("folders", ())}
+    tops.update(knowledge.load("instructions")["guard_folders"])
     plain = [top for top in tops if top and top[0] != "."]
     found = [path for path in repo.paths if path[0] == "." or "/." in path or path.endswith(".prompt.md")]
     links = [path for path in found if not suffix_of(path) and not tops.isdisjoint(path.split("/"))]
     found += [path for top in plain for path in repo.paths if top in path]
     linked: list[str] = []
     for link in links:
-        if repo.is_folder(link) and (target := repo.resolve(link)):
+        if repo.is_lost_link(link) and not is_foreign(link):
+            repo.read(link, vital=True)
+        elif repo.is_folder(link) and (target := repo.resolve(link)):
             behind = repo.under(target)
             if len(linked) + len(behind) > LINKED_FILES:
                 repo.skip(

@@ -6,14 +6,31 @@ from typing import Any
 from msgspec import Struct
 
 from gapscan.model import Evidence
+from gapscan.repo import limits
 
 Scalar = str | int | float | bool | None
+_VALUE_MARKS = ("\n", ",", "[", "{", "- ", "? ")
 
 
 class ParseError(Exception):
     def __init__(self, problem: str, line: int = 1) -> None:
         super().__init__(f"line {line}: {problem}")
         self.problem, self.line = problem, line
+
+
+class LimitError(ParseError):
+    """The text may well be valid, and is more than gapscan reads."""
+
+
+def check_breadth(text: str) -> None:
+    """Before parsing, since a parser builds every value before any can be counted."""
+    if sum(map(text.count, _VALUE_MARKS)) > limits.DOCUMENT_NODES:
+        raise LimitError(f"more than {limits.DOCUMENT_NODES:,} lines and values")
+
+
+def check_depth(depth: int, line: int) -> None:
+    if depth > limits.DOCUMENT_DEPTH:
+        raise LimitError(f"nested more than {limits.DOCUMENT_DEPTH} deep", line)
 
 
 class Node(Struct):

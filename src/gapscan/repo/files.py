@@ -1,6 +1,8 @@
 """The one way to the scanned repo's files. Nothing outside the root is read, and nothing raises."""
 
+import codecs
 import os
+import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable
@@ -20,7 +22,8 @@ from gapscan.repo.stores import Mode, Store, UnreadableError
 from gapscan.repo.toml_lines import parse_toml
 from gapscan.repo.yaml_lines import parse_yaml
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def _with_plain_newlines(text: str) -> str:
@@ -151,9 +154,14 @@ class Repo:
                 return None
         return None
 
+    def is_lost_link(self, path: str) -> bool:
+        """Whether it is a link that leaves the repo or goes round in a circle."""
+        return self.resolve(path) is None and self.store.mode(path) is Mode.LINK
+
     def _mode(self, path: str) -> Mode | None:
-        target = self.resolve(path)
-        return self.store.mode(target) if target else None
+        if target := self.resolve(path):
+            return self.store.mode(target)
+        return Mode.EXECUTABLE if self.is_lost_link(path) else None  # not missing, so reading it lists it
 
     def is_file(self, path: str) -> bool:
         return self._mode(path) is not None
@@ -201,6 +209,9 @@ class Repo:
         """Code or configuration, which tools read as UTF-8."""
         if path not in self._texts:
             content = self.read(path)
+            if content and content.startswith(_UTF16_MARKS) and suffix_of(path) != ".ps1":
+                self.skip(path, "saved as UTF-16, and the tool that reads it expects UTF-8")
+                content = None
             text = None if content is None else _with_plain_newlines(content.decode("utf-8-sig", "replace"))
             if text and crashes.has_crashed(text):
                 self.skip(path, crashes.CRASHES_A_PARSER)
@@ -218,7 +229,7 @@ class Repo:
         text = self._texts[path] = decoded(content)
         if text is None:
             self.skip(path, "not text in UTF-8, UTF-16 or Windows-1252", vital=True)
-        return text
+        return text and unicodedata.normalize("NFC", text)  # as git and editors write the paths that it names
 
     def _document(self, path: str, parse: Callable[[str, str], Node], vital: bool) -> Node:
         if (path, parse) not in self._documents:

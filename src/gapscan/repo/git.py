@@ -17,6 +17,8 @@ _DISARMED = {
     "protocol.allow": "never",
     "safe.directory": "*",  # safe here, since what ownership protects against is switched off above
 }
+_NO_ANSWER = f"git gave no answer in {limits.GIT_SECONDS} seconds"
+_stalled: set[Path] = set()  # a FIFO in .git would make every later command wait as long
 _REMOTE = re.compile(
     r"(?:(?:https?|ssh|git)://(?:[^/]*@)?(?P<host>[\w.-]+)(?::\d+)?/|[^/:]*@(?P<scp>[\w.-]+):)(?P<path>[\w./~-]+)"
 )
@@ -31,9 +33,11 @@ def _command(folder: Path, words: tuple[str, ...]) -> list[str]:
     return ["git", "--no-pager", *settings, "-C", str(folder), *words]
 
 
-def _environment() -> dict[str, str]:
+def _environment(folder: Path) -> dict[str, str]:
     # Inside a git hook, GIT_DIR and GIT_INDEX_FILE would point git at another repo than the one scanned.
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    if (folder / ".git").exists():  # else core.worktree could have another folder listed in its place
+        inherited["GIT_WORK_TREE"] = str(folder.absolute())
     return inherited | {
         "GIT_ALLOW_PROTOCOL": "",
         "GIT_NO_LAZY_FETCH": "1",
@@ -44,17 +48,20 @@ def _environment() -> dict[str, str]:
 
 
 def git(folder: Path, *words: str) -> str:
+    if folder in _stalled:
+        raise GitError(_NO_ANSWER)
     try:
         done = subprocess.run(
             _command(folder, words),
-            env=_environment(),
+            env=_environment(folder),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=limits.GIT_SECONDS,
             check=False,
         )
     except subprocess.TimeoutExpired as error:
-        raise GitError(f"git {words[0]} gave no answer in {limits.GIT_SECONDS} seconds") from error
+        _stalled.add(folder)
+        raise GitError(_NO_ANSWER) from error
     except OSError as error:
         raise GitError(f"git could not be run: {error.strerror}") from error
     if done.returncode:
@@ -65,7 +72,7 @@ def git(folder: Path, *words: str) -> str:
 def start_git(folder: Path, *words: str) -> subprocess.Popen[bytes]:
     pipe = subprocess.PIPE
     return subprocess.Popen(
-        _command(folder, words), env=_environment(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+        _command(folder, words), env=_environment(folder), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 import regex
 
@@ -19,6 +20,8 @@ def has_wildcard(pattern: str) -> bool:
 
 
 def expand_braces(pattern: str) -> list[str]:
+    if len(pattern) > limits.GLOB_CHARACTERS:
+        return [pattern]
     done: list[str] = []
     waiting = [pattern]
     while waiting and len(done) < limits.GLOB_ALTERNATIVES:
@@ -43,6 +46,17 @@ def _translated(piece: str) -> str:
     return regex.escape(piece[1] if piece[0] == "\\" and len(piece) == 2 else piece)
 
 
+def _expression(pieces: list[str]) -> str:
+    """What stands between two stars is taken at its first fit, which is always enough, so nothing backtracks there."""
+    parts = list(map(_translated, pieces))
+    stars = [index for index, piece in enumerate(pieces) if piece[0] == "*"]
+    for star, following in pairwise(stars):
+        if pieces[star] == "*":
+            parts[star] = "(?>[^/]*?"
+            parts[following - 1] += ")"
+    return "".join(parts)
+
+
 @lru_cache(maxsize=4096)
 def matcher(pattern: str) -> Callable[[str], object]:
     """The test that `matches` makes, for trying on many paths."""
@@ -53,16 +67,20 @@ def matcher(pattern: str) -> Callable[[str], object]:
         return lambda path: False
     choices = [_PIECE.findall(choice) for choice in expand_braces(pattern)]
     try:
-        compiled = regex.compile("|".join("".join(map(_translated, pieces)) for pieces in choices), regex.DOTALL)
+        compiled = regex.compile("|".join(map(_expression, choices)), regex.DOTALL)
     except regex.error:
         return lambda path: False
     if sum(piece[0] == "*" for pieces in choices for piece in pieces) <= _HARMLESS_STARS:
         return compiled.fullmatch  # watching the clock costs more than the match
 
+    is_given_up = False
+
     def in_time(path: str) -> object:
+        nonlocal is_given_up
         try:
-            return compiled.fullmatch(path, timeout=limits.GLOB_SECONDS)
+            return not is_given_up and compiled.fullmatch(path, timeout=limits.GLOB_SECONDS)
         except TimeoutError:
+            is_given_up = True
             return False
 
     return in_time
@@ -73,12 +91,17 @@ def matches(pattern: str, path: str) -> bool:
     return bool(matcher(pattern)(path))
 
 
-def matches_like_gitignore(pattern: str, path: str) -> bool:
-    """A bare name matches at any depth, a leading or inner slash anchors, and a folder covers all that it holds."""
+def anchored(pattern: str) -> str:
+    """A gitignore line as a glob: a bare name matches at any depth, and a leading or inner slash anchors."""
     body = pattern.rstrip("/")
-    anchored = body.removeprefix("/") if "/" in body else f"**/{body}"
+    return body.removeprefix("/") if "/" in body else f"**/{body}"
+
+
+def matches_like_gitignore(pattern: str, path: str) -> bool:
+    """A folder covers all that it holds."""
+    glob = anchored(pattern)
     candidates = ancestors(path)[1 if pattern.endswith("/") else 0 : -1]
-    return any(matches(anchored, candidate) for candidate in candidates)
+    return any(matches(glob, candidate) for candidate in candidates)
 
 
 def last_match(patterns: Iterable[str], path: str) -> int | None:

@@ -1,32 +1,35 @@
 """.gitignore, for a folder that git does not list."""
 
 import os
-from contextlib import suppress
+from collections.abc import Callable
 
-import regex
 from msgspec import Struct
-from pathspec import GitIgnoreSpec
 
-from gapscan.repo import limits
+from gapscan.repo import globs
+
+
+class _Line(Struct, frozen=True):
+    prefix: str  # the folder of its .gitignore
+    matches: Callable[[str], object]
+    only_folders: bool
+    ignores: bool
 
 
 class Ignores(Struct, frozen=True):
-    patterns: tuple[tuple[str, regex.Pattern[str], bool], ...] = ()  # folder prefix, pattern, whether it ignores
+    lines: tuple[_Line, ...] = ()
 
     def adding(self, prefix: str, gitignore: bytes) -> Ignores:
         added = []
-        for line in os.fsdecode(gitignore).removeprefix("\ufeff").splitlines():
-            with suppress(ValueError, regex.error):  # git skips a line that is no pattern, too
-                for pattern in GitIgnoreSpec.from_lines([line[: limits.GLOB_CHARACTERS]], backend="simple").patterns:
-                    if pattern.regex:
-                        # Compiled again because only `regex` can be given a time-out.
-                        added.append((prefix, regex.compile(pattern.regex.pattern), bool(pattern.include)))
-        return Ignores((*self.patterns, *added))
+        for line in map(str.rstrip, os.fsdecode(gitignore).removeprefix("\ufeff").splitlines()):
+            if line and line[0] != "#":
+                pattern = globs.anchored(line.removeprefix("!").replace("{", "[{]"))  # git knows no choices
+                added.append(_Line(prefix, globs.matcher(pattern), line.endswith("/"), line[0] != "!"))
+        return Ignores((*self.lines, *added))
 
     def covers(self, path: str) -> bool:
-        """A folder's path ends in "/"."""
-        for prefix, pattern, ignores in reversed(self.patterns):
-            with suppress(TimeoutError):
-                if pattern.search(path[len(prefix) :], timeout=limits.GLOB_SECONDS):
-                    return ignores
+        """By its own name, whatever holds for the folders above it. A folder's path ends in "/"."""
+        bare = path.removesuffix("/")
+        for line in reversed(self.lines):
+            if (bare != path or not line.only_folders) and line.matches(bare[len(line.prefix) :]):
+                return line.ignores
         return False

@@ -4,10 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 
-from gapscan.repo import limits
-from gapscan.repo.documents import Node, ParseError
+from gapscan.repo.documents import Node, ParseError, check_breadth, check_depth
 
-_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|//[^\n]*|/\*.*?(?:\*/|\Z)|[\w.+-]+|\n|\S', re.DOTALL)
+_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|//[^\n]*|/\*.*?(?:\*/|\Z)|[\w.+-]+|\n|\S', re.DOTALL)
 
 
 class _Parser:
@@ -48,8 +47,7 @@ class _Parser:
                 raise self.unexpected(token, f"`,` or `{closer}`")
 
     def value(self, token: str, line: int, depth: int) -> Node:
-        if depth > limits.DOCUMENT_DEPTH:
-            raise ParseError(f"nested more than {limits.DOCUMENT_DEPTH} deep", line)
+        check_depth(depth, line)
         if token == "[":
             return Node(self.path, line, [self.value(first, self.line, depth + 1) for first in self.members("]")])
         if token != "{":
@@ -65,7 +63,7 @@ class _Parser:
         return Node(self.path, line, mapping)
 
     def scalar(self, token: str, line: int) -> Node:
-        if len(token) > 1 and token[0] == '"' and "\\" not in token and token.isprintable():
+        if len(token) > 1 and token[0] == token[-1] == '"' and "\\" not in token and token.isprintable():
             return Node(self.path, line, token[1:-1])
         try:
             return Node(self.path, line, json.loads(token, strict=not self.lenient))
@@ -76,6 +74,7 @@ class _Parser:
 
 
 def parse_json(text: str, path: str, *, lenient: bool = True) -> Node:
+    check_breadth(text)
     parser = _Parser(text, path, lenient)
     first = parser.take()
     document = parser.value(first, parser.line, 0)

@@ -39,7 +39,10 @@ def is_under(path: str, folder: str) -> bool:
 
 def ancestors(folder: str) -> list[str]:
     """The folder and each one above it, ending with the root."""
-    return [folder, *ancestors(folder_of(folder))] if folder else [""]
+    found = [folder]
+    while folder:
+        found.append(folder := folder.rpartition("/")[0])
+    return found
 
 
 def is_foreign(path: str) -> bool:

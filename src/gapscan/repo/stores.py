@@ -13,8 +13,8 @@ from typing import Protocol
 from gapscan.model import GapscanError, Origin
 from gapscan.repo import limits
 from gapscan.repo.git import GitError, git, start_git, web_address
+from gapscan.repo.ignores import Ignores
 from gapscan.repo.paths import ancestors
-lazy from gapscan.repo.ignores import Ignores  # imports pathspec, which a git checkout does without
 
 TOO_LARGE = f"larger than {limits.FILE_BYTES >> 20} MiB"
 

@@ -6,7 +6,7 @@ from typing import Any
 import tomli
 
 from gapscan.repo import limits
-from gapscan.repo.documents import Node, ParseError
+from gapscan.repo.documents import Node, ParseError, check_breadth, check_depth
 
 _PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
 _KEY = rf"{_PART}(?:[ \t]*+\.[ \t]*+{_PART})*+"
@@ -15,6 +15,7 @@ _LANDMARK = re.compile(
     r"""|(?s:\"\"\".*?\"\"\"|'''.*?''')""",
     re.MULTILINE,
 )
+_SEARCHED_COLUMNS = 500
 _KEY_PART = re.compile(_PART)
 
 Route = tuple[str | int, ...]
@@ -44,13 +45,14 @@ def _key_lines(text: str) -> dict[Route, int]:
 
 
 def parse_toml(text: str, path: str) -> Node:
+    check_breadth(text)
     try:
         document = tomli.loads(text)
     except tomli.TOMLDecodeError as error:
         raise ParseError(error.msg, error.lineno) from None
     except (RecursionError, ValueError) as error:
         raise ParseError(str(error)) from None
-    lines, rows = _key_lines(text), text.split("\n")
+    lines, rows = _key_lines(text), [row[:_SEARCHED_COLUMNS] for row in text.split("\n")]
 
     def line_of_entry(entry: Any, start: int) -> int:
         """A string in a list that is spread over lines is on the next line that quotes it."""
@@ -61,8 +63,7 @@ def parse_toml(text: str, path: str) -> Node:
 
     def convert(value: Any, route: Route, near: int) -> Node:
         line = lines.get(route, near)
-        if len(route) > limits.DOCUMENT_DEPTH:
-            raise ParseError(f"nested more than {limits.DOCUMENT_DEPTH} deep", line)
+        check_depth(len(route), line)
         if isinstance(value, dict):
             return Node(path, line, {key: convert(child, (*route, key), line) for key, child in value.items()})
         if not isinstance(value, list):

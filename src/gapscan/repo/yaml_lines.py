@@ -3,7 +3,7 @@
 import yaml
 
 from gapscan.repo import limits
-from gapscan.repo.documents import Node, ParseError, Scalar
+from gapscan.repo.documents import LimitError, Node, ParseError, Scalar, check_breadth, check_depth
 
 _CORE = "tag:yaml.org,2002:"
 
@@ -27,16 +27,18 @@ def _scalar(node: yaml.ScalarNode) -> Scalar:
 
 class _Converter:
     def __init__(self, path: str, first_line: int) -> None:
-        self.path, self.first_line, self.nodes = path, first_line, 0
+        self.path, self.first_line, self.nodes, self.characters = path, first_line, 0, 0
 
     def convert(self, node: yaml.Node, line: int, depth: int) -> Node:
         self.nodes += 1
-        if depth > limits.DOCUMENT_DEPTH:
-            raise ParseError(f"nested more than {limits.DOCUMENT_DEPTH} deep, or an alias holds itself", line)
+        check_depth(depth, line)
         if self.nodes > limits.DOCUMENT_NODES:
-            raise ParseError(f"more than {limits.DOCUMENT_NODES:,} values once its aliases are written out", line)
+            raise LimitError(f"more than {limits.DOCUMENT_NODES:,} values once its aliases are written out", line)
         tag = node.tag if node.tag.startswith("!") else ""
         if isinstance(node, yaml.ScalarNode):
+            self.characters += len(node.value)
+            if self.characters > limits.FILE_BYTES:
+                raise LimitError(f"larger than {limits.FILE_BYTES >> 20} MiB once its aliases are written out", line)
             return Node(self.path, line, _scalar(node), self.line_of(node) + (node.style in ("|", ">")), tag)
         if isinstance(node, yaml.SequenceNode):
             entries = [self.convert(entry, self.line_of(entry), depth + 1) for entry in node.value]
@@ -45,8 +47,8 @@ class _Converter:
         for key, value in node.value:
             child = self.convert(value, self.line_of(key), depth + 1)
             if key.tag == _CORE + "merge":
-                for merged in child.entries():
-                    mapping = dict(merged.items()) | mapping
+                for name, inherited in (item for merged in child.entries() for item in merged.items()):
+                    mapping.setdefault(name, inherited)
             elif isinstance(key, yaml.ScalarNode):
                 mapping[key.value] = child
         return Node(self.path, line, mapping, tag=tag)
@@ -57,6 +59,7 @@ class _Converter:
 
 def parse_yaml(text: str, path: str, first_line: int = 1) -> Node:
     """The last document in the text: a GitLab component, for one, puts its header first."""
+    check_breadth(text)
     try:
         documents = [node for node in yaml.compose_all(text, Loader=yaml.CSafeLoader) if node.value]
     except yaml.MarkedYAMLError as error:

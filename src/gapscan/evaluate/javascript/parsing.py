@@ -7,9 +7,8 @@ lazy from tree_sitter import Language, Node, Parser
 lazy from tree_sitter_typescript import language_tsx, language_typescript
 
 from gapscan import crashes
-from gapscan.repo import suffix_of
+from gapscan.repo import limits, suffix_of
 
-MOST_SOURCE_CHARACTERS = 1_000_000
 _GRAMMARS = {".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "tsx"}
 
 
@@ -23,7 +22,7 @@ def _parser(grammar: str) -> Parser:
 @lru_cache(maxsize=256)
 def parse(text: str, path: str) -> Node | None:
     """The root of the tree, by the grammar that the path's suffix calls for; None if the text is too large."""
-    if len(text) > MOST_SOURCE_CHARACTERS:
+    if len(text) > limits.PROGRAM_CHARACTERS:
         return None
     with crashes.parsing(text):
         return _parser(_GRAMMARS.get(suffix_of(path), "javascript")).parse(text.encode(errors="replace")).root_node

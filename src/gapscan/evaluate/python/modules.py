@@ -54,7 +54,7 @@ class Interpreter(Definitions):
     def run_source(self, module: Module, text: str, shown: str) -> None:
         tree = None if HOLE in text else parse_or_explain(text)
         if tree is None:
-            raise LostError("its code is too deeply nested, or is not known")
+            raise LostError("its code is too long, too deeply nested, or not known")
         if isinstance(tree, SyntaxError):
             self.machine.path, self.machine.line = shown, tree.lineno or 1
             if "f-string" in tree.msg or ("unterminated" not in tree.msg and _NEWER_SYNTAX.search(tree.text or "")):

@@ -5,11 +5,14 @@ import warnings
 from functools import lru_cache
 
 from gapscan import crashes
+from gapscan.repo import limits
 
 
 @lru_cache(maxsize=512)
 def parse_or_explain(text: str) -> ast.Module | SyntaxError | None:
-    """The tree, or what is wrong with the text; None if it is too deeply nested to tell."""
+    """The tree, or what is wrong with the text; None if it is too long or too deeply nested to tell."""
+    if len(text) > limits.PROGRAM_CHARACTERS:
+        return None
     try:
         with warnings.catch_warnings(action="ignore"), crashes.parsing(text):
             return ast.parse(text)

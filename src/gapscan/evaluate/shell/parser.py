@@ -28,9 +28,9 @@ from gapscan.evaluate.shell.tree import (
     literal,
 )
 from gapscan.evaluate.shell.words import ARITHMETIC, BARE, HERE_DOCUMENT, REGEX, SUBSCRIPT, TooInvolvedError, WordReader
+from gapscan.repo import limits
 
 DECLARATIONS = ("declare", "typeset", "local", "export", "readonly")
-MOST_CHARACTERS = 300_000
 
 _BLANKS = re.compile(r"(?:[ \t]+|\\\n)*+(?:#.*)?")
 _SPACE = re.compile(r"(?:[ \t\n]+|\\\n|#.*)*+")
@@ -54,7 +54,7 @@ _REST_OF_LINE = re.compile(r"(.*)\n?")
 @lru_cache(maxsize=1024)
 def parse(text: str, first_line: int = 0) -> Node:
     """Never raises: what cannot be read becomes Unparsed."""
-    if len(text) > MOST_CHARACTERS:
+    if len(text) > limits.SHELL_CHARACTERS:
         return Unparsed(first_line, [])
     try:
         with crashes.parsing(text):

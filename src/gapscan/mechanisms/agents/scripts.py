@@ -14,7 +14,7 @@ from gapscan.mechanisms.agents.responses import Fault
 from gapscan.mechanisms.agents.shell_lines import parts_of
 from gapscan.mechanisms.agents.sources import Source
 from gapscan.model import Evidence
-from gapscan.repo import Node, Repo, folder_of, globs, join, name_of, suffix_of
+from gapscan.repo import Node, Repo, folder_of, globs, join, limits, name_of, suffix_of
 
 MOST_FILES = 12
 MOST_LINE = 600
@@ -78,8 +78,17 @@ def program_of(hook: Hook, repo: Repo) -> Program:
     program = _located(hook, repo, command, _expanded(command, env))
     start = _files_named(repo, _expanded(program.repaired, env).replace(f"{ROOT}/", ""), working_folder(hook))
     files = _with_companions(repo, start)
-    texts = [command, *(repo.text(path, vital=True) or "" for path in files)]
+    texts = [command, *(_script_text(repo, path) for path in files)]
     return replace(program, files=files, code="\n".join(map(without_comments, texts)))
+
+
+def _script_text(repo: Repo, path: str) -> str:
+    text = repo.text(path, vital=True) or ""
+    most = limits.SHELL_CHARACTERS if suffix_of(path) in ("", ".sh", ".bash") else limits.PROGRAM_CHARACTERS
+    if len(text) > most:
+        repo.skip(path, f"longer than {most:,} characters", vital=True)
+        return ""
+    return text
 
 
 def without_comments(text: str) -> str:
@@ -187,7 +196,7 @@ def _files_named(repo: Repo, text: str, folder: str) -> list[str]:
 def _with_companions(repo: Repo, start: list[str]) -> tuple[str, ...]:
     files = start[:MOST_FILES]
     for path in files:  # grows as it is walked
-        code, folder = without_comments(repo.text(path) or ""), folder_of(path)
+        code, folder = without_comments(_script_text(repo, path)), folder_of(path)
         modules = re.findall(r"^\s*(?:from|import)\s+\.?([\w.]+)", code, re.MULTILINE) if path.endswith(".py") else ()
         relative = re.findall(r"['\"](\.\.?/[\w./-]+?)(?:\.[cm]?js)?['\"]", code)
         imported = [f"{module.replace('.', '/')}.py" for module in modules]

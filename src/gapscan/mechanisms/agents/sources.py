@@ -1,5 +1,6 @@
 """The files that configure an agent, and whether the agent loads them."""
 
+import codecs
 import re
 from collections.abc import Iterator
 
@@ -11,6 +12,7 @@ from gapscan.mechanisms.agents.profiles import Profile, habits
 from gapscan.mechanisms.agents.responses import Fault
 from gapscan.model import Evidence, Rule
 from gapscan.repo import Node, ParseError, Repo, folder_of, globs, is_foreign, is_under, join
+from gapscan.repo.documents import LimitError
 from gapscan.repo.json_lines import parse_json
 from gapscan.repo.toml_lines import parse_toml
 from gapscan.repo.yaml_lines import parse_yaml
@@ -69,6 +71,9 @@ def front_matter(repo: Repo, path: str) -> Node:
     )
     try:
         return parse_yaml(kept, path, 2) if kept.strip() else Node(path, 1)
+    except LimitError as error:
+        repo.skip(path, str(error), vital=True)
+        return Node(path, 1)
     except ParseError:
         return Node(path, 1)
 
@@ -151,10 +156,14 @@ def _parse(repo: Repo, source: Source) -> None:
         )
         if syntax == "json-with-comments":
             parse_json(_without_comments(text), path, lenient=False)
+        if source.spec.get("rejects_bom") and (repo.read(path) or b"").startswith(codecs.BOM_UTF8):
+            source.reject(Evidence(path, 1, "its byte order mark"), path, "Save it as UTF-8 with no byte order mark.")
+    except LimitError as error:
+        repo.skip(path, str(error), vital=True)
     except ParseError as error:
         at = Evidence(path, error.line, f"a syntax error ({error.problem})")
         source.reject(at, path, f"Correct the syntax on line {error.line}.")
-        source.document = repo.document(path)  # what it was meant to say, where that can be told
+        source.document = repo.document(path, vital=True)  # what it was meant to say, where that can be told
 
 
 def _without_comments(text: str) -> str:
