@@ -22,7 +22,7 @@ class Ignores(Struct, frozen=True):
         added = []
         for line in map(str.rstrip, os.fsdecode(gitignore).removeprefix("\ufeff").splitlines()):
             if line and line[0] != "#":
-                pattern = globs.anchored(line.removeprefix("!").replace("{", "[{]"))  # git knows no choices
+                pattern = globs.anchored(line.removeprefix("!").replace("{", r"[\x7b]"))  # to git, a plain brace
                 added.append(_Line(prefix, globs.matcher(pattern), line.endswith("/"), line[0] != "!"))
         return Ignores((*self.lines, *added))
 
