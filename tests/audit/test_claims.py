@@ -41,3 +41,21 @@ def test_a_named_file_that_exists_is_not_believed(scan):
 def test_what_is_no_claim_about_the_repo_is_no_costume(scan, rule):
     verdict, findings = outcome(scan({"CLAUDE.md": f"- {rule}\n"}))
     assert (verdict in ("sign", "judgment"), findings) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("task", "step", "verdict"),
+    [
+        ("widgets", "make widgets", "door"),
+        ("widgets", "make widgets || true", "warning"),
+        ("widgets", "make lint", "sign"),
+        ("lint", "make lint", "sign"),
+    ],
+)
+def test_a_task_that_a_claim_names_is_followed_to_its_trigger(scan, task, step, verdict):
+    files = {
+        "CLAUDE.md": f"- Every widget must have a `.story` file (enforced by `make {task}`).\n",
+        "Makefile": "widgets:\n\tstorycheck src\nlint:\n\truff check\n",
+        ".github/workflows/ci.yml": f"on: pull_request\njobs: {{a: {{steps: [{{run: {step}}}]}}}}",
+    }
+    assert outcome(scan(files)) == (verdict, [])

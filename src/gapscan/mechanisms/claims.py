@@ -1,12 +1,14 @@
-"""Claims of enforcement in the prose ("enforced by X"). A claim is checked, never believed."""
+"""Claims of enforcement in the prose ("enforced by X"). A claim alone is never a door."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan import knowledge
+from gapscan.mechanisms import pipelines
 from gapscan.mechanisms.base import Mechanism
 from gapscan.model import (
     Answer,
@@ -29,6 +31,7 @@ from gapscan.repo import folder_of, join, name_of
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])[*_)]*\s+(?=[A-Z¿¡*`(])")
 _LONGEST_CLAIM = 400
+_MOST_TASKS = 2
 
 
 class _Doubt(Struct, frozen=True):
@@ -108,7 +111,15 @@ class Claims(Mechanism):
         why = f"the text says that {name} enforces it, and the repo has none set up"
         return _Doubt(name, no(why), "false-claim/no-such-mechanism")
 
+    def _through_named_task(self, rule: Rule) -> Iterator[Control]:
+        """A task that exists for one check is taken to do what the text says; whether it can refuse is traced."""
+        for command in literals(claimed_enforcer(rule))[:_MOST_TASKS]:
+            for control in pipelines.controls_of_own_task(self.survey, command, rule.file.scope.folder):
+                claim = Evidence(rule.path, rule.line, "the claim")
+                yield replace(control, evidence=(claim, *control.evidence), basis=Basis.INFERRED, stopped=(), passed=())
+
     def controls(self, rule: Rule) -> Iterator[Control]:
+        yield from self._through_named_task(rule)
         doubt = self._doubt(rule) if rule.file.standing else None
         if doubt is None:
             return

@@ -87,7 +87,7 @@ def _asked_in(statement: Statement, occasion: _Occasion) -> Iterator[Token]:
             if not _is_due(frame, statement, occasion) or _is_called_off(frame, statement, found, occasion):
                 continue
             kinds = {token.subject for token in statement.tokens[found.start() : found.end()] if token.kind == "kind"}
-            if frame.get("of_tools") and not kinds <= _STATIC:
+            if (frame.get("of_tools") and not kinds <= _STATIC) or kinds.intersection(frame.get("not_of", ())):
                 continue
             held = statement.tokens[slice(*found.span(found.lastindex or 0))]
             if all(token.kind == "them" for token in held):
@@ -110,7 +110,7 @@ def demands_of(sides: Sides, classify: Callable[[str], str]) -> Demands:
         is_gate=bool(pattern("timed").search(lead_in) or pattern("gate").search(lead_in)),
         is_reference=is_reference,
         is_ruled=bool(pattern("ruled").search(lead_in)),
-        is_contrast=any(_compiled("not [run use]? [command tool]").search(one.symbols) for one in statements),
+        is_contrast=any(_compiled("not [run use]? other? [command tool]").search(one.symbols) for one in statements),
     )
     short = [statement for statement in statements if 0 < len(statement.tokens) <= _MOST_TOKENS]
     labels = {symbol("kind"), symbol("checks")} if len(statements) > 1 else set()  # "Tests — add one for each bug"

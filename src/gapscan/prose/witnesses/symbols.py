@@ -144,7 +144,16 @@ def _tidied(tokens: Iterator[Token]) -> list[Token]:
             continue
         elif last == "source" and token.kind in ("checks", "kind"):
             kept[-1] = token if token.kind == "kind" else Token("kind", kept[-1].subject)
-        elif last == "moment" and token.kind in ("other", "deliver", "for", "literal", "spoiler", "make", "them"):
+        elif last == "moment" and token.kind in (
+            "other",
+            "deliver",
+            "for",
+            "literal",
+            "spoiler",
+            "make",
+            "them",
+            "regenerate",
+        ):
             continue
         elif token.kind != "ignored" and (kept or token.kind != "colon"):
             kept.append(token)

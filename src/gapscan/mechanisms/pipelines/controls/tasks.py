@@ -53,6 +53,20 @@ class Tasks:
             found = [replace(control, basis=Basis.INFERRED) for control in self._by_name(name, demand)]
         return found
 
+    def of_own_making(self, command: str, folder: str) -> list[Control]:
+        own = self.index.by_hand(command, folder)
+        if not own or not (
+            own[0].tasks or self.repo.is_executable(own[0].script) or (own[0].script and " " in command)
+        ):
+            return []
+        name = name_of_run(own[0])
+        if name.is_plainly_a_check or name.only_does_chores or any(catalogue.check_of(run.argv) for run in own):
+            return []
+        same = self.index.same_as(own[0])
+        return self.checks.through_unknown(
+            [leaf for run in same for leaf in leaves(self.index.family(run))], Demand("")
+        )
+
     def _started_by(self, command: str, folder: str) -> list[Run]:
         """A rule may give a task's bare name, or leave it unsaid which package of the repo it is for."""
         lines = [command] if " " in command else [*(f"{runner} {command}" for runner in ways_in.RUNNERS), command]
