@@ -7,8 +7,11 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+from gapscan.repo.json_lines import parse_json
+
 HERE = Path(__file__).resolve().parent
 GENERATED = HERE.parents[1] / "rules" / "tools" / "generated"
+BIOME_SECTIONS = ("assist", "formatter", "javascript", "linter")
 
 
 def output(*command: str | Path, folder: Path = HERE) -> str:
@@ -92,12 +95,23 @@ def biome(packages: Path) -> None:
         save(name, {"version": version("node", folder / "bin/biome"), "rules": _biome_rules(folder)})
 
 
+def ultracite(packages: Path) -> None:
+    package = packages / "node_modules/ultracite"
+    presets = {}
+    for path in sorted(package.glob("config/biome/*/biome.jsonc")):
+        config = parse_json(path.read_text(), path.name).plain()
+        presets[path.parent.name] = {key: config[key] for key in BIOME_SECTIONS if key in config}
+    save("ultracite", {"version": json.loads((package / "package.json").read_text())["version"], "presets": presets})
+
+
 def eslint(packages: Path) -> None:
     for package in json.loads(output("node", HERE / "eslint_presets.mjs", folder=packages)):
         save("eslint/" + package.pop("name").replace("/", "+"), package)
 
 
-GENERATORS = {generate.__name__: generate for generate in (biome, clippy, eslint, golangci_lint, oxlint, ruff)}
+GENERATORS = {
+    generate.__name__: generate for generate in (biome, clippy, eslint, golangci_lint, oxlint, ruff, ultracite)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -1,31 +1,30 @@
 """Rules about code and commits, against the rules of linters, type checkers, formatters and the like."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import islice
 
 from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.mechanisms.base import Mechanism
+from gapscan.mechanisms.linters.mentions import mentions_in, quoted_setting
+from gapscan.mechanisms.linters.messages import gist_of, restates, topics_in
 from gapscan.mechanisms.linters.questions import Question, Report, Reports, ask, with_gap
 from gapscan.mechanisms.linters.restrictions import Restriction, basis_for, cued, restrictions_of
 from gapscan.mechanisms.linters.rulebook import ANY_WARNING, Ban, Level, Rulebook, Setting, meets
 from gapscan.mechanisms.linters.samples import Samples, named_suffixes, narrowed_to, spread
 from gapscan.mechanisms.linters.tools import Tool, Toolbox
 from gapscan.mechanisms.runs import Run
-from gapscan.model import Control, Rule, Scope, Verdict, Violation, Witness, WitnessKind
-from gapscan.prose.witnesses import topics
+from gapscan.model import Basis, Control, Rule, Scope, Verdict, Violation, Witness, WitnessKind
+from gapscan.prose.witnesses import Places, topics
 from gapscan.prose.witnesses.cues import says
 from gapscan.prose.witnesses.from_topics import scope_of
 from gapscan.prose.witnesses.sides import sides_of
-from gapscan.prose.witnesses.wording import literals
-from gapscan.repo import folder_of
+from gapscan.repo import folder_of, is_foreign
 
 _MOST_BANS = 2000
-_BARE_RULE_NAME = re.compile(r"\b(?:[A-Z]{1,4}\d{3,4}|no[A-Z]\w+)\b")
-_NEEDS_ITS_OPTIONS = re.compile(r"[Rr]estricted|disallowed|TID251|depguard|forbidigo")
+_MOST_LOCK_FILES = 4
 
 
 def covered_by(violation: Violation) -> dict[str, list[str]]:
@@ -72,14 +71,11 @@ class _Inquiry:
 
     def _spread(self, scope: Scope, tools: Sequence[Tool], suffixes: Sequence[str], in_tests: bool) -> Samples:
         suffixes = suffixes or list(dict.fromkeys(suffix for tool in tools for suffix in tool.flags("suffixes")))
-        in_tests = in_tests or says("about_tests", self.sides.whole)
+        in_tests = in_tests or (says("about_tests", self.sides.whole) and not cued("beyond_tests", self.sides.whole))
         return spread(self.places, scope, named_suffixes(self.sides, suffixes), tools, in_tests)
 
     def _samples(self, violation: Violation, tools: Sequence[Tool]) -> Samples:
         witness, topic = violation.plainest, topics().get(violation.topic, {})
-        if witness.kind is WitnessKind.EDIT:  # a frozen install sees a stale lock file, and no other edit of it
-            forms = () if cued("hand_edits", self.sides.banned) else (witness, *violation.variants)
-            return Samples(tuple(form.subject for form in forms), made_up=True)
         if "path" in topic or witness.kind is WitnessKind.COMMIT:
             return Samples((witness.path,))
         return self._spread(self.scope, tools, topic.get("suffixes", ()), topic.get("in_tests", False))
@@ -118,22 +114,73 @@ class _Inquiry:
         found = [control for controls in answers.values() for control in controls]
         return [with_gap(control, left_open) if left_open else control for control in found]
 
-    def by_rule_name(self) -> list[Control]:
-        """For a rule such as "`no-floating-promises` must hold"."""
-        named = dict.fromkeys(literals(self.rule.words) + _BARE_RULE_NAME.findall(self.rule.words))
-        names = [re.sub(r" ?[:=] ?true$", "", name) for name in named if name and not _NEEDS_ITS_OPTIONS.search(name)]
-        gives_a_number = any(violation.plainest.limit for violation in self.rule.violations)
-        if not names or gives_a_number or cued("about_switching", self.sides.whole):
+    def by_message(self) -> list[Control]:
+        """A ban whose message is on the rule's topic, or says the same in other words."""
+        tools = [tool for tool in self.tools if tool.facts.get("has_bans") and tool.once(_has_messages, self.places)]
+        if not tools:
             return []
+        gist = gist_of(self.sides)
+        on_code = {one.topic for one in self.rule.violations if one.plainest.kind is WitnessKind.CODE}
+        has_direction = cued("imports", self.sides.banned)  # which shared words do not show
 
-        def named_for(tool: Tool) -> list[str]:
-            return [name for name in names if re.fullmatch(tool.facts.get("rule_names", ""), name)]
+        def is_linked(ban: Ban) -> bool:
+            if not ban.message or (ban.origin and has_direction):
+                return False
+            is_on_topic = not ban.origin and not on_code.isdisjoint(topics_in(ban.message))
+            return is_on_topic or restates(ban.message, "" if ban.is_expression else ban.name, gist)
+
+        @cache
+        def reports(tool: Tool, rulebook: Rulebook) -> list[Report]:
+            return [
+                Report(ban.rule, ban.setting, Basis.INFERRED) for ban in tool.once(_bans, rulebook) if is_linked(ban)
+            ]
+
+        return self._ask_each("a violation", self.scope, tools, reports)
+
+    def by_mention(self) -> list[Control]:
+        """For "`no-floating-promises` must hold", "Clippy at pedantic" and "`printWidth: 100`"."""
+        if cued("about_switching", self.sides.whole):
+            return []
+        mentions = mentions_in(self.sides)
+        gives_a_number = any(violation.plainest.limit for violation in self.rule.violations)
+        names = {tool: [] if gives_a_number else mentions.rules_of(tool) for tool in self.tools}
 
         def reports(tool: Tool, rulebook: Rulebook) -> Iterator[Report]:
-            return _reports(named_for(tool), tool, rulebook, None)
+            return _reports(names[tool], tool, rulebook, None)
 
-        tools = list(filter(named_for, self.tools))
-        return self._ask_each("a violation", self.scope, tools, reports) if tools else []
+        def settings(tool: Tool, rulebook: Rulebook) -> Iterator[Report]:
+            style = rulebook.setting("format") or rulebook.setting("floor")
+            config = tool.configs.document(style.at.path) if style and style.at else None
+            for key, value in mentions.settings:
+                if config and (setting := quoted_setting(tool, config, key, value)):
+                    yield Report(key, setting)
+
+        naming = [tool for tool in self.tools if names[tool]]
+        quoting = [tool for tool in self.tools if mentions.settings and "setting_names" in tool.facts]
+        questions = ((naming, reports), (quoting, settings))
+        return [
+            one
+            for tools, asked in questions
+            if tools
+            for one in self._ask_each("a violation", self.scope, tools, asked)
+        ]
+
+    def by_lock_file(self) -> list[Control]:
+        """A frozen install sees a stale lock file, and no other edit of it."""
+        tool = next((tool for tool in self.tools if "frozen" in tool.facts), None)
+        if not tool or not cued("lock_file_current", self.sides.whole) or cued("hand_edits", self.sides.ban):
+            return []
+        named = [name for name in tool.facts["frozen"] if name in self.sides.whole.text]
+        paths = [path for path in tool.repo.named(*(named or tool.facts["frozen"])) if not is_foreign(path)]
+        samples = Samples(tuple(sorted(paths, key=len)[:_MOST_LOCK_FILES]), made_up=True)
+        return ask(Question("a stale lock file", [tool], partial(_reports, ["frozen"], limit=None), samples))
+
+
+def _has_messages(tool: Tool, places: Places) -> bool:
+    """Most repos have none, and are spared a question for each rule."""
+    paths = spread(places, Scope(), tool.flags("suffixes"), [tool], in_tests=False).paths
+    rulebooks = (tool.rulebook(use, path) for path in paths for use in tool.uses or filter(None, [tool.by_hand(path)]))
+    return any(ban.message for rulebook in rulebooks if rulebook for ban in tool.once(_bans, rulebook))
 
 
 def _told(witness: Witness) -> str:
@@ -147,7 +194,9 @@ class CodeRules(Mechanism):
             return []
         inquiry = _Inquiry(rule, toolbox)
         found = [control for violation in rule.violations for control in inquiry.by_topic(violation)]
-        return found if _has_door(found) else [*found, *inquiry.by_restriction(), *inquiry.by_rule_name()]
+        for way in (inquiry.by_restriction, inquiry.by_mention, inquiry.by_message, inquiry.by_lock_file):
+            found += [] if _has_door(found) else way()
+        return found
 
     def runs_of(self, path: str, line: int) -> Iterable[Run]:
         """The runs of each tool that this line configures. In a shared file, that is the last section before it."""

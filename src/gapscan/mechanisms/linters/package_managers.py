@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from gapscan.mechanisms.answers import NO_TEST, timely
 from gapscan.mechanisms.base import Mechanism
+from gapscan.mechanisms.linters.restrictions import cued
 from gapscan.model import (
     Answer,
     Control,
@@ -14,47 +15,73 @@ from gapscan.model import (
     Questions,
     Rule,
     Stage,
-    Violation,
+    Witness,
     WitnessKind,
     no,
     unknown,
     yes,
 )
-from gapscan.repo import Node
+from gapscan.prose.witnesses.sides import sides_of
+from gapscan.repo import Node, Repo, folder_of, join
 
 _MANAGERS = ("npm", "yarn", "pnpm", "bun")
 _INSTALLS = ("", "install", "i", "ci", "add")
 _ONLY_ALLOW = re.compile(r"\bonly-allow(?:@\S+)? (\w+)\s*(?:$|&&)")
+_OTHER_MANAGER = re.compile(r"\b(?:pnpm|yarn|bun)\b", re.IGNORECASE)
+_WHO_RUNS = re.compile(r"npm_execpath|npm_config_user_agent")
+_TESTED_MANAGER = re.compile(
+    r"""(?:[/^*]|(?:With|includes|indexOf|match)\(\\?["']|grep(?: -\w+)* ["']?)(p?npm|yarn|bun)\b"""
+)
+_EXITS = re.compile(r"exit[( ]1|\bthrow\b|exitCode = 1")
+_ENGINE_STRICT = re.compile(r"^engine-strict ?= ?true", re.MULTILINE)
+_NO_VERSION = re.compile(r"[A-Za-z][A-Za-z _-]{3,}|< ?0[.0]*|>= ?9{2,}[.\d]*")
 
 
-def _refusal(manifest: Node, manager: str) -> tuple[Evidence, Answer] | None:
+def _own_test(repo: Repo, preinstall: Node, manager: str) -> bool:
+    """Whether the script asks which manager started it, names only another, and can exit with an error."""
+    paths = (join(folder_of(preinstall.path), word) for word in preinstall.text.split())
+    text = " ".join([preinstall.text, *(repo.text(path) or "" for path in paths if repo.is_file(path))])
+    tested = _TESTED_MANAGER.findall(text)
+    return bool(_WHO_RUNS.search(text) and _EXITS.search(text) and tested) and manager not in tested
+
+
+def _refusal(repo: Repo, manifest: Node, manager: str) -> tuple[Evidence, Answer] | None:
     """The line that refuses an install with this manager, and the way round it."""
     preinstall = manifest["scripts"]["preinstall"]
     if (allowed := _ONLY_ALLOW.search(preinstall.text)) and allowed[1] != manager:
         return preinstall.evidence(f"only-allow admits {allowed[1]} alone"), no("`--ignore-scripts` skips it")
-    wanted = manifest["devEngines"]["packageManager"]
-    if manager == "npm" and wanted["name"].text not in ("", "npm") and wanted["onFail"].text in ("", "error"):
-        return wanted.evidence(f"devEngines admits {wanted['name'].text} alone"), no("`--force` skips it")
+    if "|| true" not in preinstall.text and _own_test(repo, preinstall, manager):
+        return preinstall.evidence(f"the preinstall script turns {manager} away"), no("`--ignore-scripts` skips it")
+    wanted = manifest["devEngines"]["packageManager"].entries()
+    names = [entry["name"].text for entry in wanted]
+    if manager == "npm" and any(names) and "npm" not in names and wanted[-1]["onFail"].text in ("", "error"):
+        return wanted[0].evidence(f"devEngines admits {names[0]} alone"), no("`--force` skips it")
+    engine = manifest["engines"][manager]
+    is_strict = manager != "npm" or _ENGINE_STRICT.search(repo.text(join(folder_of(manifest.path), ".npmrc")) or "")
+    if is_strict and _NO_VERSION.fullmatch(engine.text):
+        return engine.evidence(f"no version of {manager} satisfies `engines`"), no("a setting skips the check")
     declared = manifest["packageManager"]
-    if manager in ("yarn", "pnpm") and declared.text.partition("@")[0] not in ("", manager):  # npm and bun ignore it
-        return declared.evidence(f"packageManager is {declared.text.partition('@')[0]}"), no(
-            "a setting skips the check"
-        )
+    name = declared.text.partition("@")[0]
+    if manager in ("yarn", "pnpm") and name not in ("", manager):  # npm and bun ignore it
+        return declared.evidence(f"packageManager is {name}"), no("a setting skips the check")
     return None
+
+
+def _wrong_install(rule: Rule) -> str:
+    """The plainest install that breaks the rule: to refuse yarn and let npm in is no door for "use pnpm"."""
+    for violation in sorted(rule.violations, key=lambda one: not one.plainest.subject.startswith("npm")):
+        manager, action, *_ = [*violation.plainest.subject.split(), "", ""]
+        if violation.plainest.kind is WitnessKind.COMMAND and manager in _MANAGERS and action in _INSTALLS:
+            return violation.plainest.subject
+    return "npm install" if _OTHER_MANAGER.search(rule.words) and cued("one_manager", sides_of(rule).wanted) else ""
 
 
 class PackageManagers(Mechanism):
     def controls(self, rule: Rule) -> Iterable[Control]:
-        for violation in sorted(rule.violations, key=lambda one: not one.plainest.subject.startswith("npm")):
-            manager, action, *_ = [*violation.plainest.subject.split(), "", ""]
-            if violation.plainest.kind is WitnessKind.COMMAND and manager in _MANAGERS and action in _INSTALLS:
-                # Only the plainest counts: to refuse yarn and let npm in is no door for "use pnpm".
-                return self._control(rule, violation, manager)
-        return ()
-
-    def _control(self, rule: Rule, violation: Violation, manager: str) -> Iterable[Control]:
-        path = self.repo.nearest(rule.file.scope.folder, "package.json")
-        refusal = _refusal(self.repo.json(path), manager) if path else None
+        install = _wrong_install(rule)
+        manager = install.partition(" ")[0]
+        path = install and self.repo.nearest(rule.file.scope.folder, "package.json")
+        refusal = _refusal(self.repo, self.repo.json(path), manager) if path else None
         if refusal is None:
             return
         at, binding = refusal
@@ -65,11 +92,11 @@ class PackageManagers(Mechanism):
             questions=Questions(yes(f"{manager} reads it on install", at), yes(at.note, at), binding),
             properties=Properties(
                 automatic=yes("it needs no set-up", at),
-                timely=timely(Stage.ACT, violation.harm),
+                timely=timely(Stage.ACT, Stage.ACT),
                 fails_closed=yes("if the check cannot run, the install fails", at),
                 complete=unknown(f"only installs are checked, and no other use of {manager}", at),
                 tested=NO_TEST,
                 explains=yes("the refusal names the right package manager", at),
             ),
-            stopped=(str(violation.plainest),),
+            stopped=(str(Witness(WitnessKind.COMMAND, install)),),
         )

@@ -90,10 +90,9 @@ def _rewrites(sighting: _Sighting) -> bool:
         return False
     if "checking" in tool.facts:
         return not use.has(*tool.flags("checking")) and use.command not in tool.flags("checking")
-    fixable = tuple(tool.flags("fixable"))
-    return (
-        use.has(*tool.flags("fixing")) and not use.has(*tool.flags("fails_on_fix")) and report.rule.startswith(fixable)
-    )
+    fixes = use.has(*tool.flags("fixing")) or use.command in tool.flags("rewriting")
+    fixable = tuple(tool.facts.get("fixable", [""]))
+    return fixes and not use.has(*tool.flags("fails_on_fix")) and report.rule.startswith(fixable)
 
 
 def _fails(sighting: _Sighting, name: str, at: Evidence) -> tuple[Answer, str]:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.mechanisms.linters.configs import search
+from gapscan.mechanisms.linters.messages import NEGATION
 from gapscan.mechanisms.linters.rulebook import Ban
 from gapscan.model import Basis, Rule
 from gapscan.prose.witnesses.cues import matches
@@ -20,9 +21,22 @@ _WORD = re.compile(r"[@\w][\w./@-]*\w")
 _CODE_LIKE = re.compile(r"\w\.\w|[a-z][A-Z]|_|^@")
 _QUOTED = re.compile(r"""["']([^"']+)["']""")
 _AROUND_A_NAME = re.compile(r"^(?:new|import|from|await) |!?\(.*|!$|^<|\s*/?>$| import .*")
-_NEGATION = re.compile(r"\b(?:never|not|no|cannot|\w+n't|nunca|jam[aá]s|avoid)\b", re.IGNORECASE)
 _END_OF_BAN = re.compile(r"\b(?:outside|fuera de|instead(?! of)|even)\b|[;—–(]|\. ", re.IGNORECASE)
 _PLACE_WORD = re.compile(r"\b(?:in|inside|within|into|en|desde|dentro de|from)\b")
+_ONLY_THERE = re.compile(  # "only `db/` may import `sqlite3`", and "`sqlite3` is used only in `db/`"
+    r"\bonly\b.{1,60}?\b(?:imports?|uses?|calls?|touch(?:es)?|talks? to|reads?|access(?:es)?)\b(?P<after>.*)"
+    r"|(?P<before>.*?)\b(?:only (?:be )?(?:imported|used|called|read|allowed) |(?<=ed )only |(?<=` )only )"
+    r"(?:in|inside|within|from|by)\b",
+    re.IGNORECASE,
+)
+_SEALED = re.compile(  # "`core` may import only `shared`", and "`core` depends on nothing"
+    r"(?P<layer>.{1,80}?)\b(?:(?:only (?:imports?|depends? on)|(?:imports?|depends?)(?: from| on)? only)"
+    r"\b(?P<allowed>.*)"
+    r"|(?:imports?|depends? on) nothing|(?:no|zero|free of) (?:\w+ )?(?:dependencies|imports)\b(?! (?:on|from|of))"
+    r"|framework-(?:free|agnostic|independent))",
+    re.IGNORECASE,
+)
+_ARROW = re.compile(r"[→←⟶]|\s(?:-+>|<-+)\s")
 _SELECTED_NAME = re.compile(r"""(?:name|value) ?= ?["'/]?([^\]]*)\]""")
 
 
@@ -31,8 +45,11 @@ class Restriction(Struct, frozen=True):
     words: tuple[str, ...]
     sources: tuple[str, ...]  # the literals and words that may say which code is bound
     layers: frozenset[str]  # the stems in those, and in the scope of the instruction file
+    allowed: frozenset[str] | None = None  # where the rule bans every layer but these
 
     def __str__(self) -> str:
+        if self.allowed is not None:
+            return "an import that crosses the layers"
         return f"a use of {self.name or ' '.join(self.words)}"
 
 
@@ -59,7 +76,7 @@ def _plain_words(text: str) -> list[str]:
 def _subject_and_object(sides: Sides) -> tuple[str, str]:
     """Of "`ui` must not import `db`" and of "Never import `db` in `ui`": the words about ui, and those about db."""
     text = sides.banned.text
-    negation = _NEGATION.search(_masked(text))
+    negation = NEGATION.search(_masked(text))
     if negation and not cued("said_to_be_banned", sides.banned):
         subject, banned = text[: negation.start()], text[negation.end() :]
         if not subject and cued("imports", sides.banned) and sides.whole.text.count(",") <= text.count(",") + 1:
@@ -79,7 +96,31 @@ def _subject_and_object(sides: Sides) -> tuple[str, str]:
     return subject, banned
 
 
+def _layers_in(text: str) -> frozenset[str]:
+    return frozenset(part for name in (*literals(text), *_plain_words(text)) for part in _parts(name))
+
+
+def _implied(sides: Sides) -> list[Restriction]:
+    """By a rule that says what is allowed: a chain of layers, what one layer may import, or who may use a thing."""
+    text = sides.stated
+    if _ARROW.search(text) and (cued("about_layers", sides.whole) or cued("about_layers", sides.lead_in)):
+        chain = tuple(sorted(_layers_in(text)))
+        return [Restriction("", chain, (), frozenset(chain), frozenset())]
+    if sealed := _SEALED.match(_masked(text)):
+        layer, allowed = (text[slice(*sealed.span(group))] for group in ("layer", "allowed"))
+        if layers := _layers_in(layer):
+            return [Restriction("", (), (), layers, _layers_in(allowed))]
+    if only := _ONLY_THERE.search(_masked(text)):
+        things = literals(text[slice(*only.span("after" if only["after"] else "before"))])
+        return [Restriction(name, (), (), frozenset()) for thing in things[:1] for name in _bare(thing) if name]
+    return []
+
+
 def restrictions_of(rule: Rule, sides: Sides) -> list[Restriction]:
+    return [*_outright(rule, sides), *_implied(sides)]
+
+
+def _outright(rule: Rule, sides: Sides) -> list[Restriction]:
     if not sides.banned.text or cued("other_act", sides.banned):
         return []
     subject, banned = _subject_and_object(sides)
@@ -123,7 +164,9 @@ def _names_exactly(ban: Ban, name: str) -> bool:
         return not _is_selector(ban) and bool(_parts(banned)) and search(banned, name)
     if globs.has_wildcard(banned):
         return bool(_parts(banned)) and any(globs.matches(banned, form) for form in (name, f"{name}/index"))
-    is_inside = name.startswith((f"{banned}.", f"{banned}::"))
+    is_inside = name.startswith((f"{banned}.", f"{banned}::")) or (
+        ban.rule == "depguard" and name.startswith(f"{banned}/")
+    )
     return name == banned or is_inside or banned.endswith((f"::{name}", f"/{name}" if "." in banned else f".{name}"))
 
 
@@ -146,6 +189,10 @@ def basis_for(restriction: Restriction, ban: Ban) -> Basis | None:
     """How the ban is linked to the rule; None if it is about something else."""
     if (origins := _last_parts(ban.origin)) and origins.isdisjoint(restriction.layers):
         return None
+    if restriction.allowed is not None:
+        targets = _last_parts(ban.name)
+        is_meant = not restriction.words or not targets.isdisjoint(restriction.words)
+        return Basis.INFERRED if origins and is_meant and targets.isdisjoint(restriction.allowed) else None
     name = restriction.name
     if name and _names_exactly(ban, name):
         return Basis.TRACED

@@ -49,6 +49,7 @@ class Ban(Struct, frozen=True):
     members: tuple[str, ...] = ()  # only these names of the module are banned
     origin: str = ""  # the module or folder that it binds; empty for the file that was asked about
     is_expression: bool = False  # a regular expression or a selector, which only mentions what it bans
+    message: str = ""  # what the team wrote beside it
 
 
 class Rulebook(Struct, frozen=True, eq=False):
@@ -56,6 +57,12 @@ class Rulebook(Struct, frozen=True, eq=False):
     bans: Callable[[], Iterable[Ban]] = tuple
     denies_warnings: bool = False
     lost: Evidence | None = None  # a part of the configuration that could not be read
+
+
+def message_in(entry: object) -> str:
+    """Each tool has its own key for the words beside a ban."""
+    texts = map(entry.get, ("message", "msg", "desc", "reason", "comment")) if isinstance(entry, dict) else ()
+    return next((text for text in texts if isinstance(text, str)), "")
 
 
 _CONDITION = re.compile(r"(?P<keys>[^=!<>~]*)(?P<test>!=|<=|>=|=|!~|~)(?P<wanted>.*)")

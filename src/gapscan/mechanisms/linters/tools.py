@@ -1,5 +1,6 @@
 """The tools that rules/tools/ describes, and the ways in which a repo starts them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
@@ -76,14 +77,22 @@ class Tool:
             return self.configs.named_by_flag(use.path_of(given), self.config_names)
         return self.configs.nearest(folder, self.config_names)
 
+    def _table(self, key: str) -> dict[str, Any]:
+        """Its own, or else that of the tool whose rules it shares."""
+        facts = self.facts if key in self.facts else self._toolbox.tools[self.facts.get("rules_like", self.name)].facts
+        return dict(facts.get(key, {}))
+
     def defaults(self, rule: str) -> dict[str, Any]:
         """The options that a rule has when none are given."""
-        source = (
-            self.facts
-            if "defaults" in self.facts
-            else self._toolbox.tools[self.facts.get("rules_like", self.name)].facts
-        )
-        return dict(source.get("defaults", {}).get(rule, {}))
+        return dict(self._table("defaults").get(rule, {}))
+
+    def preset(self, name: str) -> dict[str, Any]:
+        """The rules of a published set, each with its options; empty for one that is not known."""
+        rules: dict[str, Any] = {}
+        for preset in self._table("sets").values():
+            if re.fullmatch(preset["names"], name):
+                rules |= dict.fromkeys(preset.get("rules", ())) | preset.get("options", {})
+        return rules
 
     def handles(self, path: str) -> bool:
         return "suffixes" not in self.facts or suffix_of(path) in self.facts["suffixes"]

@@ -28,6 +28,20 @@ def _selects(section: Node, path: str, folder: str) -> bool:
     )
 
 
+def _placed(value: Any, at: Evidence) -> Node:
+    if isinstance(value, dict):
+        return Node(at.path, at.line, {key: _placed(child, at) for key, child in value.items()})
+    return Node(at.path, at.line, [_placed(child, at) for child in value] if isinstance(value, list) else value)
+
+
+def _published(_tool: Tool, name: str, at: Evidence) -> Node | None:
+    """One of Ultracite's configurations, as if it stood at the line that extends it."""
+    if name.partition("/")[0] != "ultracite":
+        return None
+    presets = knowledge.load_generated("tools/generated/ultracite")["presets"]
+    return _placed(presets.get(name.rpartition("/")[2].replace("ultracite", "core")), at)
+
+
 class _Project:
     """The sections that bear on one file, the most binding first."""
 
@@ -55,7 +69,9 @@ class _Project:
                 else:
                     found = next(filter(repo.is_file, [join(folder, parent.text)]), None)
                 found = found or self.tool.configs.resolve_module(folder, parent.text, ".jsonc", "/biome.json")
-                if found is None:
+                if preset := self.tool.once(_published, parent.text, parent.evidence()):
+                    files.append(preset)
+                elif found is None:
                     self.lost = parent.evidence(f"`{parent.text}` is not in the repo")
                 elif len(files) < _MOST_EXTENDED:
                     files.append(repo.json(found))
@@ -63,10 +79,10 @@ class _Project:
 
     def at(self, *routes: str) -> Node:
         """The most binding value at any of these dotted routes."""
-        return first(*(self._follow(section, route) for section in self.sections for route in routes), Node("", 1))
+        return first(*(self.follow(section, route) for section in self.sections for route in routes), Node("", 1))
 
     @staticmethod
-    def _follow(node: Node, route: str) -> Node:
+    def follow(node: Node, route: str) -> Node:
         for key in route.split("."):
             node = node[key]
         return node
@@ -141,11 +157,14 @@ def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
         return _rule(project, use, name) if lints else None
 
     def bans() -> Iterator[Ban]:
-        for name, key in (("noRestrictedImports", "paths"), ("noRestrictedGlobals", "deniedGlobals")):
+        for name, key in tool.facts["ban_lists"].items():
             if (found := setting(name)) and found.options:
                 options = _mapping(found.options[0])
                 named = options.get(key) if isinstance(options.get(key), list) else []
-                mapped = [{**_mapping(detail), "name": module} for module, detail in _mapping(options.get(key)).items()]
+                mapped = [
+                    {"message": detail, **_mapping(detail), "name": module}
+                    for module, detail in _mapping(options.get(key)).items()
+                ]
                 yield from import_bans([{"paths": named or mapped, "patterns": options.get("patterns")}], found, name)
 
     return Rulebook(setting, bans, lost=project.lost)
@@ -156,8 +175,7 @@ def formatter(tool: Tool, use: Use, path: str) -> Rulebook | None:
     if not use.reaches(path) or not project.has_on("formatter") or use.has("--formatter-enabled=false"):
         return None
     routes = ["formatter"] if suffix_of(path) in (".json", ".css") else ["javascript.formatter", "formatter"]
-    options = [section.plain() for route in routes for section in (project.at(route),) if section]
-    options += [config["formatter"].plain() for config in project.files]
+    options = [project.follow(section, route).plain() for route in routes for section in project.sections]
     if is_true(project.at("formatter.useEditorconfig")):
         options.append(editorconfig_for(tool, path))
     at = project.at(*routes)

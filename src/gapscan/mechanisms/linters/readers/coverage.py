@@ -4,13 +4,15 @@ import re
 
 from gapscan.evaluate.javascript import External
 from gapscan.mechanisms.linters.configs import first, is_true
+from gapscan.mechanisms.linters.readers.markup import first_in
 from gapscan.mechanisms.linters.rulebook import Level, Rulebook, Setting
 from gapscan.mechanisms.linters.tools import Tool
 from gapscan.mechanisms.linters.uses import Use, split_arguments
 from gapscan.model import Evidence
-from gapscan.repo import Node, folder_of, is_under
+from gapscan.repo import Node, folder_of, is_under, join
 
 _NOTHING = Node("", 1)
+_COVERLET_THRESHOLD = re.compile(r"[-/]p:Threshold=(\d+)")
 _JACOCO_MINIMUM = re.compile(r"""minimum(?: ?= ?(?:BigDecimal\()?"?|>)(\d(?:\.\d+)?)\b""")
 
 
@@ -26,10 +28,17 @@ def _reaches(use: Use, path: str) -> bool:
 
 
 def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
-    """A tool that is given its floor on the command line."""
+    """A tool that is given its floor on the command line, or in a small file of its own."""
     checked = use.value("--lines") if use.has("--check-coverage", "--check") or "check-coverage" in use.words else ""
     given = "100" if use.has("--100") else checked or use.value(*tool.flags("floor_flags"))
-    return _floor(given, None) if _reaches(use, path) else None
+    if use.command == "dotnet test":
+        given = "".join(_COVERLET_THRESHOLD.findall(" ".join(use.words))[:1])
+    config = tool.configs.in_folder(use.folder, tool.facts["floor_files"].get(use.command, ())) or _NOTHING
+    is_checked = is_true(first(config["check-coverage"], config["checkCoverage"])) or use.has("--check-coverage")
+    stated = config["lines"] if is_checked else config["threshold"]["total"]
+    if not _reaches(use, path):
+        return None
+    return _floor(given, None) if given else _floor(stated.text, stated.evidence())
 
 
 def python(tool: Tool, use: Use, path: str) -> Rulebook | None:
@@ -65,7 +74,7 @@ def javascript(tool: Tool, use: Use, path: str) -> Rulebook | None:
     if use.run and not is_asked_for and not is_true(_inner(config, keys["always"])):
         return None
     floors = _inner(config, keys["at"])
-    stated = first(floors["lines"], floors["statements"], floors["global"]["lines"])
+    stated = first(floors["lines"], floors["statements"], floors["global"]["lines"], floors["functions"])
     return _floor("100" if is_true(floors["100"]) else stated.text, first(stated, floors).evidence())
 
 
@@ -87,3 +96,17 @@ def jacoco(tool: Tool, use: Use, path: str) -> Rulebook | None:
             at = Evidence(build_file, build.count("\n", 0, minimum.start()) + 1)
             return _floor(str(round(float(minimum[1]) * 100)), at)
     return None
+
+
+def simplecov(tool: Tool, use: Use, path: str) -> Rulebook | None:
+    helpers = (join(use.folder, name) for name in tool.flags("config_files"))
+    found = first_in(tool, r"minimum_coverage[ (]+(?:line: )?(\d+)", *helpers)
+    return _floor(*found) if found and _reaches(use, path) else None
+
+
+def bun(tool: Tool, use: Use, path: str) -> Rulebook | None:
+    config = tool.config(use, use.folder) or _NOTHING
+    floors = config["coverageThreshold"]
+    share = first(floors["lines"], floors["line"], floors).number
+    is_measured = use.has("--coverage") or is_true(config["coverage"])
+    return _floor(f"{share * 100:.1f}", floors.evidence()) if share and is_measured and _reaches(use, path) else None

@@ -33,7 +33,8 @@ def _cruising_rules(tool: Tool, use: Use) -> Rulebook | None:
         for rule in rules:
             for origin in rule["from"]["path"].texts() or [""]:
                 for target in rule["to"]["path"].texts():
-                    yield Ban(target, _stated(rule), rule["name"].text, origin=origin, is_expression=True)
+                    name, comment = rule["name"].text, rule["comment"].text
+                    yield Ban(target, _stated(rule), name, origin=origin, is_expression=True, message=comment)
 
     return Rulebook(
         setting, bans, lost=None if config.is_mapping else config.evidence("this configuration is computed")

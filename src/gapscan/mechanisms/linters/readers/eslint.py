@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import permutations
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,13 +13,14 @@ from gapscan import knowledge
 from gapscan.evaluate.javascript import External
 from gapscan.mechanisms.linters.configs import ignored_by, is_true, within_any
 from gapscan.mechanisms.linters.readers.eslint_layers import Flattener, Layer
-from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, Setting, level_named
+from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, Setting, level_named, message_in
 from gapscan.mechanisms.linters.tools import Tool
 from gapscan.mechanisms.linters.uses import Use, split_list
 from gapscan.repo import Node, folder_of, suffix_of
 from gapscan.repo.paths import ancestors
 
 _LOOKS_FROM_THE_FILE_SINCE = 10
+_MOST_ELEMENTS = 30
 _ALWAYS_LINTED = (".js", ".mjs", ".cjs")
 
 
@@ -58,9 +60,37 @@ def import_bans(options: Iterable[Any], setting: Setting, rule: str) -> Iterator
             continue
         members = _texts(option.get("importNames"))
         names = [name for name in (*_texts(option.get("name")), *_texts(option.get("group"))) if name[:1] != "!"]
-        yield from (Ban(name, setting, rule, members) for name in names)
-        yield from (Ban(name, setting, rule, members, is_expression=True) for name in _texts(option.get("regex")))
+        ban = Ban("", setting, rule, members, message=message_in(option))
+        yield from (replace(ban, name=name) for name in names)
+        yield from (replace(ban, name=name, is_expression=True) for name in _texts(option.get("regex")))
         yield from import_bans([*_entries(option.get("paths")), *_entries(option.get("patterns"))], setting, rule)
+
+
+def _element_types(value: Any) -> list[str]:
+    """Of `"ui"`, `["ui", {...}]` or `{to: {type: "ui"}}`."""
+    if isinstance(value, dict):
+        return _element_types([value.get(key) for key in ("to", "element", "type", "types", "anyOf")])
+    if isinstance(value, list):
+        return [name for entry in value for name in _element_types(entry)]
+    return [value] if isinstance(value, str) else []
+
+
+def _closed_ways(option: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """The pairs of element types between which eslint-plugin-boundaries allows no import. The last policy decides."""
+    stated = _entries(option.get("rules") or option.get("policies"))
+    policies = [
+        [_element_types(policy.get(key)) for key in ("from", "allow", "disallow")]
+        for policy in stated[:_MOST_ELEMENTS]
+        if isinstance(policy, dict)
+    ]
+    kinds = list(dict.fromkeys(name for policy in policies for side in policy for name in side if name != "*"))
+    for origin, target in permutations(kinds[:_MOST_ELEMENTS], 2):
+        is_closed = option.get("default") != "allow"
+        for origins, allowed, disallowed in policies:
+            if {origin, "*"} & set(origins) and {target, "*"} & {*allowed, *disallowed}:
+                is_closed = bool({target, "*"} & set(disallowed))
+        if is_closed:
+            yield origin, target
 
 
 def _bans_of(rule: str, setting: Setting) -> Iterator[Ban]:
@@ -70,19 +100,22 @@ def _bans_of(rule: str, setting: Setting) -> Iterator[Ban]:
             yield from import_bans(setting.options, setting, rule)
         case "no-restricted-properties":
             for option in mappings:
-                yield Ban(".".join(_texts([option.get("object"), option.get("property")])), setting, rule)
+                name = ".".join(_texts([option.get("object"), option.get("property")]))
+                yield Ban(name, setting, rule, message=message_in(option))
         case "no-restricted-syntax":
-            for selector in _texts([*setting.options, *(option.get("selector") for option in mappings)]):
-                yield Ban(selector, setting, rule, is_expression=True)
+            for option in setting.options:
+                for selector in _texts(option.get("selector") if isinstance(option, dict) else option):
+                    yield Ban(selector, setting, rule, is_expression=True, message=message_in(option))
         case "no-restricted-types" | "ban-types":
             for option in mappings:
                 yield from (Ban(name, setting, rule) for name in option.get("types") or () if isinstance(name, str))
-        case "react/forbid-elements":
+        case "react/forbid-elements" | "react/forbid-dom-props" | "react/forbid-component-props":
             for entry in (entry for option in mappings for entry in _entries(option.get("forbid"))):
-                yield from (
-                    Ban(name, setting, rule)
-                    for name in _texts(entry.get("element") if isinstance(entry, dict) else entry)
-                )
+                names = [entry.get("element"), entry.get("propName")] if isinstance(entry, dict) else entry
+                yield from (Ban(name, setting, rule, message=message_in(entry)) for name in _texts(names))
+        case "boundaries/element-types" | "boundaries/dependencies":
+            for option in mappings:
+                yield from (Ban(target, setting, rule, origin=origin) for origin, target in _closed_ways(option))
         case "import/no-restricted-paths":
             zones = (zone for option in mappings for zone in _entries(option.get("zones")) if isinstance(zone, dict))
             for zone in zones:
@@ -98,7 +131,7 @@ def _rulebook(_tool: Tool, layers: tuple[Layer, ...], denies_warnings: bool) -> 
 
     def bans() -> Iterator[Ban]:
         for rule, settings in rules.items():
-            if "restricted" in rule or rule in ("ban-types", "react/forbid-elements"):
+            if "restricted" in rule or rule.startswith(("ban-types", "react/forbid-", "boundaries/")):
                 yield from (ban for found in settings for ban in _bans_of(rule, found))
 
     return Rulebook(setting, bans, denies_warnings, next((layer.lost for layer in layers if layer.lost), None))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gapscan import knowledge
 from gapscan.mechanisms.linters.configs import first, is_false, is_true, relative, search
-from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, Setting
+from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, Setting, message_in
 from gapscan.mechanisms.linters.tools import Tool
 from gapscan.mechanisms.linters.uses import Use, split_list
 from gapscan.repo import Node, folder_of, globs, is_under
@@ -117,12 +117,14 @@ class _Config:
         if enabled := self.setting("forbidigo"):
             for entry in self.settings("forbidigo")["forbid"]:
                 pattern = first(entry["pattern"], entry["p"], entry).text
-                yield Ban(pattern, Setting(enabled.level, entry.evidence()), "forbidigo", is_expression=True)
-        if enabled := self.setting("gomodguard"):
-            for entry in self.settings("gomodguard")["blocked"]["modules"]:
-                yield from (
-                    Ban(name, Setting(enabled.level, entry.evidence()), "gomodguard") for name, _ in entry.items()
-                )
+                setting = Setting(enabled.level, entry.evidence())
+                yield Ban(pattern, setting, "forbidigo", is_expression=True, message=message_in(entry.plain()))
+        for linter in ("gomodguard", "gomodguard_v2"):
+            if enabled := self.setting(linter):
+                blocked = self.settings(linter)["blocked"]
+                for entry in first(blocked["modules"], blocked):
+                    for name in entry["module"].texts() or [name for name, _ in entry.items()]:
+                        yield Ban(name, Setting(enabled.level, entry.evidence()), linter)
 
     def _denied(self, rule: Node, level: Level) -> Iterator[Ban]:
         patterns = [text.replace("$all", "**").replace("$test", "**/*_test.go") for text in rule["files"].texts()]
@@ -132,7 +134,7 @@ class _Config:
         for entry in rule["deny"]:
             setting = Setting(level, entry.evidence())
             if is_wanted and not is_unwanted:
-                yield Ban(entry["pkg"].text.removesuffix("$"), setting, "depguard")
+                yield Ban(entry["pkg"].text.removesuffix("$"), setting, "depguard", message=entry["desc"].text)
             elif not is_wanted:
                 yield from (Ban(entry["pkg"].text, setting, "depguard", origin=origin) for origin in wanted)
 

@@ -1,14 +1,10 @@
 """Tools whose rules are on unless a flag or a list in their configuration switches them off."""
 
-import re
-
 from gapscan.mechanisms.linters.configs import is_false, is_true, listed
 from gapscan.mechanisms.linters.rulebook import Level, Rulebook, Setting
 from gapscan.mechanisms.linters.tools import Tool
 from gapscan.mechanisms.linters.uses import Use, split_list
-from gapscan.model import Evidence
-from gapscan.repo import Node, folder_of, join
-from gapscan.repo.paths import ancestors
+from gapscan.repo import Node
 
 
 def _at(config: Node, keys: str, rule: str) -> Node:
@@ -43,7 +39,8 @@ def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
             return Setting(Level.OFF)
         if use.has(*switches.get("silenced_by", {}).get(rule, ())):
             return Setting(Level.OFF)
-        if not (toggles or rule in tool.flags("default") or _names(rule, names("on") + names("only"))):
+        is_usual = rule in tool.flags("default") and not is_false(config[switches.get("default_toggle", "")])
+        if not (toggles or is_usual or _names(rule, names("on") + names("only"))):
             return None
         stated = nodes("options", rule)
         flags = {name.lstrip("-"): value for name, value in use.flags}
@@ -54,27 +51,6 @@ def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
     return Rulebook(setting, denies_warnings=is_true(config["strict"]))
 
 
-def _first_line(tool: Tool, path: str | None, pattern: str) -> tuple[str, Evidence] | None:
-    """What the pattern captures in a file of a format that gapscan does not parse."""
-    text = (path and tool.repo.text(path)) or ""
-    found = re.search(pattern, text, re.MULTILINE)
-    return (found[1], Evidence(path, text.count("\n", 0, found.start()) + 1)) if found and path else None
-
-
-def phpstan(tool: Tool, use: Use, path: str) -> Rulebook | None:
-    given = use.value("-c", "--configuration")
-    config = use.path_of(given) if given else tool.repo.nearest(use.folder, *tool.flags("config_files"))
-    stated, at = _first_line(tool, config, r"^[ \t]+level: *(\w+)") or ("0", None)
-    level = (use.value("-l", "--level") or stated).replace("max", "10")
-    return Rulebook({"level": Setting(Level.ERROR, at, (level,))}.get) if use.reaches(path) else None
-
-
-def dotnet(tool: Tool, use: Use, path: str) -> Rulebook | None:
-    beside = (tool.repo.glob(join(folder, "*.?sproj")) for folder in ancestors(folder_of(path)))
-    files = [*next(filter(None, beside), ()), tool.repo.nearest(folder_of(path), "Directory.Build.props")]
-
-    def setting(name: str) -> Setting | None:
-        stated = next(filter(None, (_first_line(tool, file, rf"^[ \t]*<{name}>(\w+)<") for file in files)), None)
-        return stated and Setting(Level.ERROR if stated[0].lower() in ("true", "enable") else Level.OFF, stated[1])
-
-    return Rulebook(setting) if use.reaches(path) else None
+def by_command(_tool: Tool, use: Use, path: str) -> Rulebook | None:
+    """A family of programs that each check one thing, which is the rule of that name."""
+    return Rulebook({use.command: Setting(Level.ERROR)}.get) if use.reaches(path) else None

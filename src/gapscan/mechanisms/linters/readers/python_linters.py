@@ -129,6 +129,8 @@ def _contract_book(tool: Tool, use: Use) -> Rulebook | None:
         for contract in contracts:
             stated = Setting(Level.ERROR, first(contract["name"], contract).evidence(), waivable=False)
             for source, target in _forbidden_pairs(contract):
-                yield Ban(target, stated, f"{contract['type'].text} contract", origin=source)
+                yield Ban(
+                    target, stated, f"{contract['type'].text} contract", origin=source, message=contract["name"].text
+                )
 
     return Rulebook(setting, bans)

@@ -34,7 +34,7 @@ def _specificity(tool: Tool, selector: str, code: str) -> int:
     if selector == knowledge.load_generated("tools/generated/ruff")["names"].get(code):
         return len(code) + 1
     (letters, digits), (own_letters, own_digits) = _parts(selector), _parts(code)
-    families = tool.facts["families"].get(letters, [letters])
+    families = [letters, *tool.facts["families"].get(letters, ())]
     return len(selector) if own_letters in families and own_digits.startswith(digits) else -1
 
 
@@ -90,7 +90,8 @@ def _command_line(use: Use) -> Node:
 def _selected(tool: Tool, use: Use, chain: list[Node], code: str) -> Setting | None:
     catalogue = knowledge.load_generated("tools/generated/ruff")
     previews = use.has("--preview") or any(is_true(_lint(config, "preview")) for config in chain)
-    if code not in catalogue["names"] or (code in catalogue["preview"] and not previews):
+    is_group = bool(re.fullmatch(tool.facts["group_names"], code))
+    if not (is_group or code in catalogue["names"]) or (code in catalogue["preview"] and not previews):
         return None
     for config in (_command_line(use), *chain):
         choices = [
@@ -103,7 +104,7 @@ def _selected(tool: Tool, use: Use, chain: list[Node], code: str) -> Setting | N
             return Setting(Level.OFF if ignored else Level.ERROR, entry.evidence())
         if _lint(config, "select"):
             return None
-    if not _on_by_default(tool, use, code):
+    if is_group or not _on_by_default(tool, use, code):
         return None
     return Setting(Level.ERROR, chain[0].evidence() if chain else None)
 
@@ -146,7 +147,7 @@ def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
         if enabled := setting("TID251"):
             for config in chain:
                 for name, entry in _lint(config, "flake8-tidy-imports")["banned-api"].items():
-                    yield Ban(name, Setting(enabled.level, entry.evidence()), "TID251")
+                    yield Ban(name, Setting(enabled.level, entry.evidence()), "TID251", message=entry["msg"].text)
 
     return Rulebook(setting, bans, lost=next((config.evidence() for config in chain if _is_broken(tool, config)), None))
 

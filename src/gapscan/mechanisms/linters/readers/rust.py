@@ -101,10 +101,11 @@ def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
     config = tool.configs.nearest(crate, ["clippy.toml", ".clippy.toml"]) or Node("", 1)
 
     def setting(lint: str) -> Setting | None:
-        lint = lint if lint in catalogue["levels"] else f"clippy::{lint}"
-        if lint not in catalogue["levels"] or (lint.startswith("clippy::") and tool.name != "clippy"):
+        lint = lint if lint in catalogue["levels"] else "clippy::" + lint.removeprefix("clippy::")
+        is_known = lint in catalogue["levels"] or lint in catalogue["groups"]
+        if not is_known or (lint.startswith("clippy::") and tool.name != "clippy"):
             return None
-        level, at = catalogue["levels"][lint], None
+        level, at = catalogue["levels"].get(lint, "warn" if lint == "clippy::all" else "allow"), None
         for name, stated, where in steps:
             name = name.replace("-", "_")
             if level != "forbid" and (name == lint or lint in catalogue["groups"].get(name, ())):
@@ -117,9 +118,8 @@ def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
         for kind in ("methods", "types", "macros"):
             if enabled := setting(f"clippy::disallowed_{kind}"):
                 for entry in config[f"disallowed-{kind}"]:
-                    yield Ban(
-                        first(entry["path"], entry).text, Setting(enabled.level, entry.evidence()), f"disallowed_{kind}"
-                    )
+                    name, stated = first(entry["path"], entry).text, Setting(enabled.level, entry.evidence())
+                    yield Ban(name, stated, f"disallowed_{kind}", message=entry["reason"].text)
 
     on_warnings = [level for name, level, _ in steps if name == "warnings"]
     return Rulebook(setting, bans, denies_warnings=on_warnings[-1:] in (["deny"], ["forbid"]))
