@@ -5,7 +5,7 @@ import os
 
 import pytest
 from guarded import GUARDED, WORKFLOW, hooks, verdicts
-from samples import DOOR, SETTINGS
+from samples import DOOR, SETTINGS, TESTS_IN_CI
 
 from gapscan.repo import limits
 
@@ -39,6 +39,8 @@ UNREADABLE = {
     "wide settings": ({LOCAL: '{"a":[' + "0," * 2_000_000 + "0]}"}, "500,000"),
     "an endless string": ({LOCAL: '"' + '\\"' * 200_000}, "not closed"),
     "an alias that holds itself": ({".claude/agents/a.md": "---\nhooks: &a [*a]\n---\nReview.\n"}, "nested"),
+    "a huge script in CI": ({"check.sh": HUGE, WORKFLOW: TESTS_IN_CI.format("bash check.sh")}, "4 MiB"),
+    "a Makefile in a FIFO": ({"Makefile": os.mkfifo, WORKFLOW: TESTS_IN_CI.format("make")}, "not a regular file"),
     "deep YAML": ({WORKFLOW: "[" * 100_000}, "nesting"),
     "wide YAML": ({WORKFLOW: "a: [" + "0," * 2_000_000 + "0]"}, "500,000"),
     "an alias bomb": ({WORKFLOW: ALIAS_BOMB}, "aliases"),
@@ -50,6 +52,15 @@ UNREADABLE = {
 HARMLESS = {
     "an import cycle": {"CLAUDE.md": DOOR["CLAUDE.md"] + "\n@a.md\n", "a.md": "@b.md\n", "b.md": "@a.md @CLAUDE.md\n"},
     "a folder that links to its parent": {".claude/rules/up": link("..")},
+    "jobs that call their own workflow": {
+        WORKFLOW: "on: [push, workflow_call]\njobs:\n" + "".join(f" j{n}:\n  uses: ./{WORKFLOW}\n" for n in range(40))
+    },
+    "tasks that run themselves": {
+        WORKFLOW: TESTS_IN_CI.format("just a; npm run a; make a"),
+        "justfile": 'import "justfile"\na: a\n  just a\n',
+        "package.json": '{"scripts": {"a": "npm run a && npm run a"}}',
+        "Makefile": "include Makefile\na: a\n\t$(MAKE) a; $(MAKE) a\n",
+    },
     "many merges": {WORKFLOW: "a:\n" + "".join(f"  <<: {{k{n}: 1}}\n" for n in range(30_000))},
     "one long TOML list": {"pyproject.toml": "a = [" + "".join(f'"{n}\\t",' for n in range(100_000)) + "]"},
     "high code points after a brace": hook("guard.sh", "echo {\U000e0100 ${\U0010fffd\n"),

@@ -46,7 +46,7 @@ class _Justfile(Struct):
         self.files.append(path)
         self.is_whole &= repo.is_file(path)
         recipe, attributes = None, ""
-        for number, line in logical_lines(repo.text(path) or ""):
+        for number, line in logical_lines(repo.text(path, vital=True) or ""):
             if line[:1] in ("", " ", "\t"):
                 if recipe:
                     recipe.lines.append((number, line))

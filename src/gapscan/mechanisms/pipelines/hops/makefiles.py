@@ -85,7 +85,7 @@ class Makefile:
     def _read(self, path: str) -> None:
         self._files.append(path)
         self.variables.assign("MAKEFILE_LIST", "+=", join(ROOT, path))
-        lines = logical_lines(self.repo.text(path) or "")
+        lines = logical_lines(self.repo.text(path, vital=True) or "")
         branches: list[tuple[bool, bool]] = []  # for each open conditional: is this branch taken, and was any
         current: list[Target] = []
         for number, raw in lines:

@@ -13,6 +13,7 @@ _VALUED = ("-r", "--require", "--import", "--loader", "-W", "-X", "-d", "-o", "-
 _SHELL_SHEBANG = re.compile(r"#!.*\b(?:ba|z|da|k)?sh\b")
 _STARTS_PROGRAMS = re.compile(r"subprocess|child_process|os\.system|execa")
 _QUOTED_WORD = re.compile(r"""["'`]([\w-]+)[ "'`]""")
+_MAYBE_BINARY = ("", ".exe", ".jar", ".phar")  # a large one is no guard that went unread
 _LONGEST_PROGRAM = 12_000  # characters; longer Python and JavaScript is a tool in its own right, not a wrapper
 
 
@@ -40,7 +41,8 @@ def script_of(repo: Repo, command: Command) -> str:
 
 def argv_to_follow(repo: Repo, command: Command, script: str) -> tuple[str, ...]:
     """How the evaluator is to start the script; empty if it starts nothing that can be listed."""
-    text, suffix = repo.text(script) or "", suffix_of(script)
+    suffix = suffix_of(script)
+    text = repo.text(script, vital=suffix not in _MAYBE_BINARY) or ""
     program = command.argv[0]
     is_direct = from_root(command.folder, program) == script
     if program in plumbing.group("shells"):
