@@ -24,6 +24,7 @@ def scan(
     policy: str | PathLike[str] | None = None,
     github_rules: str | PathLike[str] | None = None,
     base: str | None = None,
+    parallel: bool = False,
 ) -> Report:
     """Scan a folder as `gapscan PATH` does. Bad input raises `gapscan.model.GapscanError`."""
     options = Options(
@@ -33,5 +34,6 @@ def scan(
         max_gap=max_gap,
         policy=Path(policy) if policy else None,
         github_rules=Path(github_rules) if github_rules else None,
+        parallel=parallel,
     )
     return Scanner(options).scan_folder(Folder(Path(path)), base)

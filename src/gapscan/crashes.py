@@ -33,6 +33,12 @@ def has_crashed(text: str) -> bool:
     return bool(_crashers) and _fingerprint(text) in _crashers
 
 
+def stop_marking() -> None:
+    """For a process that the work forks, whose marks would be taken for the work's own."""
+    global _mark
+    _mark = mmap.mmap(-1, _MARK_BYTES)
+
+
 @contextmanager
 def parsing(text: str) -> Iterator[None]:
     """Around a call into a grammar. A file that has crashed one is not read again, so only an inline script raises."""

@@ -281,7 +281,7 @@ def test_managed_settings_are_a_locked_door(write):
     from gapscan.audit.inspection import Inspection
 
     managed = parse_json(as_file(denying("Bash(git clean *)")), "managed.json")
-    (rule,) = Inspection(Repo(Folder(write({"CLAUDE.md": NO_CLEAN}))), managed_settings=(managed,)).rules
+    (rule,) = Inspection(Repo(Folder(write({"CLAUDE.md": NO_CLEAN}))), managed_settings=(managed,)).report.rules
     assert rule.verdict == "door"
     assert rule.controls[0].questions.binding.is_yes
 

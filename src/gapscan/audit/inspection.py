@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 
 from msgspec.structs import replace
 
-from gapscan.mechanisms.base import Mechanism, Survey
-from gapscan.mechanisms.pipelines.owners import owner_of, ownerships
-from gapscan.mechanisms.registry import registered
+from gapscan.audit import second_core
 from gapscan.model import (
     Basis,
     Control,
@@ -24,13 +23,19 @@ from gapscan.model import (
     Verdict,
     no,
 )
-from gapscan.prose import read_prose
+from gapscan.prose.discovery import discover
+from gapscan.prose.reading import rules_of
 from gapscan.prose.witnesses import Places, topic_violation, topics, with_violations
 from gapscan.repo import Node, Repo
+lazy from gapscan.mechanisms.base import Mechanism, Survey
+lazy from gapscan.mechanisms.pipelines.owners import owner_of, ownerships
+lazy from gapscan.mechanisms.registry import registered
 
 SHORTCUTS = ("vacuous-assert", "unsourced-fixture", "blanket-suppression", "swallowed-exception", "unbounded-retry")
 MOST_CONTROLS = 5  # for one rule; a test that forty jobs run is no news after the first few
 _BINDING_ORDER = {Truth.YES: 0, Truth.UNKNOWN: 1, Truth.NO: 1}
+
+type Found = dict[int, list[Control]]  # for one rule, by each mechanism's place in the survey
 
 
 def strongest_first(controls: Iterable[Control]) -> tuple[Control, ...]:
@@ -64,6 +69,17 @@ def _with_open_parts_named(rule: Rule, controls: list[Control]) -> list[Control]
     ]
 
 
+def _with_controls(rule: Rule, by_mechanism: Found) -> Rule:
+    told = set(rule.file.agents)
+    found = [control for place in sorted(by_mechanism) for control in by_mechanism[place]]
+    found = [control for control in found if not (told and control.agents) or told.intersection(control.agents)]
+    if not found:
+        return rule
+    controls = strongest_first(_with_open_parts_named(rule, found))
+    fix = controls[0].fix or ("" if controls[0].verdict is Verdict.DOOR else rule.fix)
+    return replace(rule, controls=controls, checkable=True, fix=fix)
+
+
 class Inspection:
     """A repo's rules and mechanisms, before any contract is applied."""
 
@@ -73,58 +89,79 @@ class Inspection:
         include: Sequence[str] = (),
         server_rules: Node | None = None,
         managed_settings: tuple[Node, ...] = (),
+        *,
+        parallel: bool = False,
     ) -> None:
         self.repo = repo
         self._places = Places(repo)
-        files, self._stated = read_prose(repo, include)
-        self.survey = Survey(repo, files, server_rules, managed_settings)
-        self.survey.mechanisms.extend(kind(self.survey) for kind in registered())
+        self._sources = discover(repo, include)
+        self._given = server_rules, managed_settings
+        self._is_parallel = parallel and bool(self._sources) and second_core.is_available(repo)
+
+    @cached_property
+    def survey(self) -> Survey:
+        survey = Survey(self.repo, tuple(source.file for source in self._sources), *self._given)
+        survey.mechanisms.extend(kind(survey) for kind in registered())
+        return survey
+
+    def _meanwhile[T](self, work: Callable[[], T]) -> AbstractContextManager[Callable[[], T]]:
+        return second_core.meanwhile(work, self.repo) if self._is_parallel else nullcontext(work)
+
+    def _answers[T](self, mechanism: Mechanism, ask: Callable[[Mechanism], Iterable[T]], about: str) -> list[T]:
+        answers: list[T] = []
+        try:
+            answers.extend(ask(mechanism))
+        except Exception as error:  # a fault of gapscan's own costs one mechanism's answer, not the scan
+            if os.environ.get("GAPSCAN_DEBUG"):
+                raise
+            fault = f"internal error in {type(mechanism).__name__} ({type(error).__name__}); please report it"
+            self.repo.skip(about, fault, vital=True)
+        return answers
 
     def _from_each[T](self, ask: Callable[[Mechanism], Iterable[T]], about: str) -> list[T]:
-        answers: list[T] = []
-        for mechanism in self.survey.mechanisms:
-            try:
-                answers.extend(ask(mechanism))
-            except Exception as error:  # a fault of gapscan's own costs one mechanism's answer, not the scan
-                if os.environ.get("GAPSCAN_DEBUG"):
-                    raise
-                fault = f"internal error in {type(mechanism).__name__} ({type(error).__name__}); please report it"
-                self.repo.skip(about, fault, vital=True)
-        return answers
+        return [answer for mechanism in self.survey.mechanisms for answer in self._answers(mechanism, ask, about)]
+
+    def _controls(self, rule: Rule, *, apart: bool) -> Found:
+        return {
+            place: controls
+            for place, mechanism in enumerate(self.survey.mechanisms)
+            if mechanism.works_apart is apart
+            and (controls := self._answers(mechanism, lambda one: one.controls(rule), rule.path))
+        }
 
     def judged(self, rule: Rule) -> Rule:
         """The rule with its controls in this repo. It may come from another commit."""
         rule = replace(rule, controls=())
-        found = self._from_each(lambda mechanism: mechanism.controls(rule), rule.path)
-        told = set(rule.file.agents)
-        found = [control for control in found if not (told and control.agents) or told.intersection(control.agents)]
-        if not found:
-            return rule
-        controls = strongest_first(_with_open_parts_named(rule, found))
-        fix = controls[0].fix or ("" if controls[0].verdict is Verdict.DOOR else rule.fix)
-        return replace(rule, controls=controls, checkable=True, fix=fix)
+        return _with_controls(rule, self._controls(rule, apart=False) | self._controls(rule, apart=True))
+
+    def _all_judged(self, rules: Sequence[Rule]) -> list[Rule]:
+        with self._meanwhile(lambda: [self._controls(rule, apart=True) for rule in rules]) as apart:
+            here = [self._controls(rule, apart=False) for rule in rules]
+            return [
+                _with_controls(rule, ours | theirs) for rule, ours, theirs in zip(rules, here, apart(), strict=True)
+            ]
+
+    def _rule_on(self, name: str) -> Rule:
+        topic = topics()[name]
+        agents = tuple(sorted({agent for file in self.survey.files if file.standing for agent in file.agents}))
+        return Rule(
+            id=name,
+            file=InstructionFile("", agents),
+            line=1,
+            end_line=1,
+            text=topic["title"],
+            force=Force(topic.get("force", "order")),
+            stakes=Stakes(topic.get("stakes", "style")),
+            violations=(topic_violation(name, topic, Scope(), self._places),),
+            fix=topic.get("fix", ""),
+        )
 
     def about_topic(self, name: str) -> Rule:
         """The verdict that a rule on this topic would get, whether or not the repo has one."""
-        topic = topics()[name]
-        agents = tuple(sorted({agent for file in self.survey.files if file.standing for agent in file.agents}))
-        return self.judged(
-            Rule(
-                id=name,
-                file=InstructionFile("", agents),
-                line=1,
-                end_line=1,
-                text=topic["title"],
-                force=Force(topic.get("force", "order")),
-                stakes=Stakes(topic.get("stakes", "style")),
-                violations=(topic_violation(name, topic, Scope(), self._places),),
-                fix=topic.get("fix", ""),
-            )
-        )
+        return self.judged(self._rule_on(name))
 
-    @cached_property
-    def rules(self) -> tuple[Rule, ...]:
-        return _repeats_settled([self.judged(with_violations(rule, self._places)) for rule in self._stated])
+    def _stated_rules(self) -> list[Rule]:
+        return [with_violations(rule, self._places) for rule in rules_of(self.repo, self._sources)]
 
     def _owners(self) -> tuple[str, ...]:
         main_file = min(
@@ -135,10 +172,13 @@ class Inspection:
 
     @cached_property
     def report(self) -> Report:
-        rules = self.rules
+        with self._meanwhile(self._stated_rules) as reading:
+            guards = self._from_each(lambda mechanism: mechanism.guards(), ".")  # which makes each read its files
+            about_shortcuts = [self._rule_on(name) for name in SHORTCUTS if name in topics()]
+            stated = reading()
+        judged = self._all_judged([*stated, *about_shortcuts])
+        rules, shortcuts = _repeats_settled(judged[: len(stated)]), judged[len(stated) :]
         findings = self._from_each(lambda mechanism: mechanism.findings(rules), ".")
-        guards = self._from_each(lambda mechanism: mechanism.guards(), ".")
-        shortcuts = [self.about_topic(name) for name in SHORTCUTS if name in topics()]
         return Report(
             origin=self.repo.store.origin,
             files=self.survey.files,

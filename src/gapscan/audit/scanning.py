@@ -30,6 +30,7 @@ class Options(Struct, frozen=True):
     max_gap: float | None = None
     policy: Path | None = None
     github_rules: Path | None = None
+    parallel: bool = False  # fork, to use a second core
 
 
 def _own_contract(repo: Repo) -> Contract:
@@ -69,7 +70,9 @@ class Scanner:
         return under_policy(flagged, self.policy) if self.policy else flagged
 
     def _inspect(self, repo: Repo, contract: Contract) -> Inspection:
-        return Inspection(repo, contract.include, self.server_rules, self.managed_settings)
+        return Inspection(
+            repo, contract.include, self.server_rules, self.managed_settings, parallel=self.options.parallel
+        )
 
     def _report(self, inspection: Inspection, contract: Contract) -> Report:
         return gated(decided(inspection, contract, self.today), contract)

@@ -32,7 +32,7 @@ def command(target: str, path: Path, policy: Path | None, github_rules: Path | N
         for name in names:
             page.check(name)
     else:
-        report = gapscan.scan(path, policy=policy, github_rules=github_rules)
+        report = gapscan.scan(path, policy=policy, github_rules=github_rules, parallel=True)
         sources = Sources(Repo(Folder(path)), report)
         rules = rules_named(report.rules, target)
         findings = [finding for finding in report.findings if (finding.path, finding.line) == place_in(target)]

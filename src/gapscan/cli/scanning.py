@@ -49,7 +49,7 @@ def command(
     for extra in also:
         if extra.suffix not in _SUFFIXES:
             raise click.BadParameter(f"{extra} must end in one of {', '.join(_SUFFIXES)}", param_hint="--also")
-    report = gapscan.scan(path, **options)
+    report = gapscan.scan(path, parallel=True, **options)
     repo = Repo(Folder(path))
     form = form or _SUFFIXES.get(output.suffix if output else "", "text")
     for target, its_form in (*((extra, _SUFFIXES[extra.suffix]) for extra in also), (output, form)):

@@ -109,9 +109,14 @@ def _add_rules(repo: Repo, source: Source, rulebook: _Rulebook) -> None:
             repo.skip(source.file.path, str(error), vital=True)
 
 
-def read_prose(repo: Repo, include: Sequence[str] = ()) -> tuple[tuple[InstructionFile, ...], tuple[Rule, ...]]:
-    """Standing files come first. `include` holds globs of further files to read as standing instructions."""
-    sources, rulebook = discover(repo, include), _Rulebook()
+def rules_of(repo: Repo, sources: Sequence[Source]) -> tuple[Rule, ...]:
+    rulebook = _Rulebook()
     for source in sources:
         _add_rules(repo, source, rulebook)
-    return tuple(source.file for source in sources), tuple(rulebook.rules)
+    return tuple(rulebook.rules)
+
+
+def read_prose(repo: Repo, include: Sequence[str] = ()) -> tuple[tuple[InstructionFile, ...], tuple[Rule, ...]]:
+    """Standing files come first. `include` holds globs of further files to read as standing instructions."""
+    sources = discover(repo, include)
+    return tuple(source.file for source in sources), rules_of(repo, sources)

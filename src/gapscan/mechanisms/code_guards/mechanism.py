@@ -26,6 +26,8 @@ MAX_CANDIDATES = 12  # complaints that one rule is compared with
 
 
 class CodeGuards(Mechanism):
+    works_apart = True
+
     @cached_property
     def index(self) -> Index[Complaint | Check]:
         index: Index[Complaint | Check] = Index()

@@ -26,6 +26,8 @@ MAX_RUNS = 6  # of one check
 
 
 class OwnChecks(Mechanism):
+    works_apart = True
+
     @cached_property
     def inventory(self) -> Inventory:
         return Inventory(self.survey)

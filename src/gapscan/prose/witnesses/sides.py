@@ -42,7 +42,7 @@ def sides_of(rule: Rule) -> Sides:
 _lead_in = lru_cache(maxsize=4)(Wording)  # neighbours share it
 
 
-@lru_cache(maxsize=4)  # several mechanisms ask about one rule, and then about the next
+@lru_cache(maxsize=2048)  # a scan goes through its rules three times
 def _sides(words: str, introduction: str, force: Force) -> Sides:
     text = " ".join(words.replace("’", "'").replace("**", "\0").split())
     text = CODE_SPAN.sub(lambda span: span[0].replace("\0", "**"), text).replace("\0", "")
