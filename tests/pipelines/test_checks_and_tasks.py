@@ -151,3 +151,21 @@ def test_a_suite_is_met_only_by_itself(project, step, verdict):
 def test_a_task_that_a_rule_names_loosely(project, task):
     files = {"web/package.json": {"scripts": {"verify": "jest"}}, "tools/phpstan-quiet.php": ""}
     assert project(files, ci=["cd web && npx jest", "phpstan"]).verdict("task", task) == "door"
+
+
+@pytest.mark.parametrize(
+    ("step", "verdict"),
+    [
+        ("forge test -v", "door"),
+        ("npx c8 -r lcov mocha", "door"),
+        ("forge deploy test", "sign"),
+        ("cp test out", "sign"),
+    ],
+)
+def test_a_program_that_nothing_knows_is_judged_by_its_subcommand(project, step, verdict):
+    assert project(ci=[step]).verdict("check", "tests") == verdict
+
+
+@pytest.mark.parametrize(("step", "verdict"), [("npx next build", "door"), ("npx vite build", "sign")])
+def test_a_build_that_checks_types_stands_in_for_the_type_checker(project, step, verdict):
+    assert project(ci=[step]).verdict("task", "npx tsc --noEmit") == verdict

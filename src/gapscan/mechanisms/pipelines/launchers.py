@@ -83,7 +83,7 @@ def _launched(repo: Repo, command: Command) -> Command | None:
             marks = [index for index, word in enumerate(after) if word in launcher["after"]]
             if not marks and not launcher.get("optional"):
                 continue
-            if marks and (program != "python" or all(word.startswith("-") for word in after[: marks[0]])):
+            if marks and (program != "python" or not parse(after[: marks[0]], ("-W", "-X")).operands):
                 after = ["--", *after[marks[0] + 1 :]]
             elif marks:
                 continue

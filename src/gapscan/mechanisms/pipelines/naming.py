@@ -2,12 +2,13 @@
 
 import re
 from functools import cache
+from itertools import takewhile
 
 from msgspec import Struct
 
 from gapscan import knowledge
 from gapscan.knowledge import Table
-from gapscan.mechanisms.pipelines import hops, plumbing
+from gapscan.mechanisms.pipelines import catalogue, hops, plumbing
 from gapscan.mechanisms.runs import Run
 from gapscan.repo import name_of
 
@@ -81,3 +82,12 @@ def name_of_run(run: Run) -> Name:
     )
     program = name_of(run.script.removesuffix("/main.go")) or ("" if is_host else name_of(run.argv[0]))
     return Name.of(" ".join([program, *operands]))
+
+
+def plain_kind_of(run: Run) -> str:
+    """The kind of check that its name is. For a program that nothing knows, as in `forge test`, its subcommand."""
+    program, *words = run.argv
+    if run.script or hops.is_runner(program) or program == REMOTE_WORKFLOW:
+        return name_of_run(run).plain_kind
+    subcommand = takewhile(str.isalpha, words)
+    return "" if program in catalogue.programs() else Name.of(" ".join(subcommand)).plain_kind

@@ -11,6 +11,8 @@ _ASSIGNMENTS = re.compile(r"^(?:\$ )?(?:[A-Z_][A-Z0-9_]*=\S* )*")
 _OPTIONAL = re.compile(r" (?:\[[^\]]*\](?:\.\.\.)?|\.\.\.|…|\*$)")
 _PLACEHOLDER = re.compile(r"<[\w -]+>|\{[\w-]+\}|(?<=[:-])\*")
 _UNQUOTED = re.compile(r"(?=\b([a-z][\w-]+)(?: ([a-z][\w-]+))?((?: --?[a-zA-Z][\w-]*)*))")
+_INSTALLED = re.compile(r"(?:\./)?(?:vendor/bin|node_modules/\.bin|\.?venv/bin)/[\w-]+")
+_ANY_PACKAGE = re.compile(r"(?<=--filter )\S*<[\w -]+>")
 _PLAIN_WORD = re.compile(r"[a-z][a-z0-9-]+")
 
 
@@ -29,7 +31,7 @@ def is_command(literal: str, repo: Repo, folder: str, *, told_to_run: bool) -> b
     alone = literal.endswith(program) and " " not in _ASSIGNMENTS.sub("", literal)
     if literal.endswith(("{ }", "{}", "{")):
         return False
-    if program in _listed("programs"):
+    if program in _listed("programs") or _INSTALLED.fullmatch(program):
         return True
     if program in _listed("programs_that_are_also_words"):
         return told_to_run or not alone
@@ -53,7 +55,8 @@ def is_bare_runner(command: str) -> bool:
 
 def concrete(command: str) -> str:
     """With its placeholders filled in, and its optional parts left out."""
-    return _PLACEHOLDER.sub("example", _OPTIONAL.sub("", command.removeprefix("$ "))).strip()
+    command = _ANY_PACKAGE.sub("'**'", _OPTIONAL.sub("", command.removeprefix("$ ")))
+    return _PLACEHOLDER.sub("example", command).strip()
 
 
 def other_spellings(command: str) -> list[str]:

@@ -11,7 +11,7 @@ from gapscan.mechanisms.answers import control_through
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.pipelines import catalogue, hops, naming
 from gapscan.mechanisms.pipelines.catalogue import Check, Manner
-from gapscan.mechanisms.pipelines.controls.index import Index, leaves, strongest
+from gapscan.mechanisms.pipelines.controls.index import Index, is_chore, leaves, strongest
 from gapscan.mechanisms.pipelines.controls.reach import Reach
 from gapscan.mechanisms.pipelines.naming import Name, name_of_run
 from gapscan.mechanisms.runs import Run
@@ -58,7 +58,9 @@ class Checks:
 
         known = [pair for pair in self.index.checks if counts(pair[0])]
         found = self.through(sorted(known, key=lambda pair: "tests" not in pair[1].kinds), demand)
-        named = (run for runs in self._named_like.values() for run in runs if counts(run))
+        others = (run for run in self.index.runs if counts(run) and (run.script or run.tasks))
+        named = [run for runs in self._named_like.values() for run in runs if counts(run)]
+        named += [run for run in others if name_of_run(run).is_a_check]
         return found or self.through_unknown(named, demand, Basis.INFERRED)
 
     def _of_suite(self, suite: str, demand: Demand) -> list[Control]:
@@ -178,12 +180,8 @@ class Checks:
 
     @cached_property
     def _plainly_named(self) -> list[tuple[Run, str]]:
-        tasks = (
-            run
-            for run in self.index.runs
-            if run.script or hops.is_runner(run.argv[0]) or run.argv[0] == naming.REMOTE_WORKFLOW
-        )
-        return [(run, kind) for run in tasks if (kind := name_of_run(run).plain_kind)]
+        working = (run for run in self.index.runs if not is_chore(run))
+        return [(run, kind) for run in working if (kind := naming.plain_kind_of(run))]
 
     @cached_property
     def _named_like(self) -> dict[str, list[Run]]:

@@ -11,7 +11,7 @@ from gapscan.mechanisms.pipelines.controls.checks import Checks, Demand
 from gapscan.mechanisms.pipelines.controls.generated import Generated
 from gapscan.mechanisms.pipelines.controls.index import Index, is_chore, leaves, strongest
 from gapscan.mechanisms.pipelines.controls.reach import overlap, targets
-from gapscan.mechanisms.pipelines.naming import Name, name_of_run
+from gapscan.mechanisms.pipelines.naming import name_of_run
 from gapscan.mechanisms.runs import Run
 from gapscan.model import Basis, Control, Verdict, no
 from gapscan.repo import folder_of, is_foreign
@@ -49,8 +49,8 @@ class Tasks:
             return found
         if not parts or (is_check and not name.kinds):
             found += self._as_a_whole(own, demand, is_check or naming.says("must_pass", words))
-        if not found and not parts and (own[0].tasks or own[0].script):
-            found = [replace(control, basis=Basis.INFERRED) for control in self._by_name(name, demand)]
+        if not found and not parts and (own[0].tasks or own[0].script or not hops.is_runner(own[0].argv[0])):
+            found = [replace(control, basis=Basis.INFERRED) for control in self._by_name(own[0], demand)]
         return found
 
     def of_own_making(self, command: str, folder: str) -> list[Control]:
@@ -82,13 +82,14 @@ class Tasks:
         near = (place for place in places if place and folder_of(place) == folder)
         return sorted(near)[:_MOST_PACKAGES]
 
-    def _by_name(self, name: Name, demand: Demand) -> list[Control]:
+    def _by_name(self, run: Run, demand: Demand) -> list[Control]:
         """A wrapper that could not be followed is taken for the tool or the kind of check that it is named after."""
+        name, kind = name_of_run(run), naming.plain_kind_of(run)
         if tools := sorted(
             tool for tool in name.words if catalogue.kinds_of_tool(tool) and tool in catalogue.programs()
         ):
             return self.checks.controls(tools[0], demand, "")
-        return self.checks.of_kind(replace(demand, kind=name.plain_kind)) if name.plain_kind else []
+        return self.checks.of_kind(replace(demand, kind=kind)) if kind else []
 
     def _as_a_whole(self, own: list[Run], demand: Demand, is_check: bool) -> list[Control]:
         """For a task made of commands that the catalogue does not know: is that task, or one of those commands, run?"""
@@ -135,7 +136,10 @@ class Tasks:
         if not overlap(run.folder, wanted_run.folder):
             return False
         if wanted.tools[0] not in check.tools or not any(map(check.covers_kind, wanted.kinds)):
-            return wanted.tools[0] in self.checks.hosted_by(run, check)
+            builds = wanted.kinds == ["types"] and "types" in check.facts.get("also", ()) and "build" in check.kinds
+            return (builds and check.language == wanted.language) or wanted.tools[0] in self.checks.hosted_by(
+                run, check
+            )
         theirs, ours = targets(self.repo, run), targets(self.repo, wanted_run)
         if theirs and ours and not any(overlap(one, other) for one in theirs for other in ours):
             return False

@@ -127,6 +127,25 @@ def deno(survey: Survey, command: Command) -> list[Task]:
     return [Task(operands[1], task.evidence(), tuple(steps))] if task else []
 
 
+def measured(_survey: Survey, command: Command) -> list[Task]:
+    """c8 and nyc stay in the chain, for their coverage floors."""
+    valued = (
+        "-r",
+        "--reporter",
+        "--lines",
+        "--branches",
+        "--functions",
+        "--statements",
+        "--include",
+        "--exclude",
+        "-o",
+    )
+    words = parse(command.argv[1:], valued, most_operands=0).rest
+    return (
+        [passing_on(command, tuple(words))] if words and words[0] not in ("report", "check-coverage", "merge") else []
+    )
+
+
 def _matching(package: Package, pattern: str) -> list[str]:
     """In npm-run-all's patterns `:` separates as `/` does in a path."""
     as_path = pattern.replace(":", "/")
