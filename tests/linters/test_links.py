@@ -105,8 +105,8 @@ def test_other_ways_to_turn_npm_away(judge, manifest, npmrc, is_door):
 @pytest.mark.parametrize(
     ("command", "files", "verdict"),
     [
-        ("npx c8 report", {"src/cart.js": "", ".c8rc.json": '{"check-coverage": true, "lines": 90}'}, "door"),
-        ("npx c8 report", {"src/cart.js": "", ".c8rc.json": '{"lines": 90}'}, "sign"),
+        ("npx c8 mocha", {"src/cart.js": "", ".c8rc.json": '{"check-coverage": true, "lines": 90}'}, "door"),
+        ("npx c8 mocha", {"src/cart.js": "", ".c8rc.json": '{"lines": 90}'}, "sign"),
         ("bun test --coverage", {"src/cart.ts": "", "bunfig.toml": "[test]\ncoverageThreshold = 0.9"}, "door"),
         ("rspec", {"lib/cart.rb": "", ".simplecov": "SimpleCov.minimum_coverage 95"}, "door"),
         ("pest --coverage --min=80", {"src/Cart.php": ""}, "sign"),

@@ -116,26 +116,29 @@ class _Inquiry:
 
     def by_message(self) -> list[Control]:
         """A ban whose message is on the rule's topic, or says the same in other words."""
-        tools = [tool for tool in self.tools if tool.facts.get("has_bans") and tool.once(_has_messages, self.places)]
-        if not tools:
+        banning = (tool for tool in self.tools if tool.facts.get("has_bans"))
+        explained = {
+            tool: bans for tool in banning if (bans := tool.once(_explained, self.places, self.rule.file.scope))
+        }
+        if not explained:
             return []
         gist = gist_of(self.sides)
         on_code = {one.topic for one in self.rule.violations if one.plainest.kind is WitnessKind.CODE}
         has_direction = cued("imports", self.sides.banned)  # which shared words do not show
 
         def is_linked(ban: Ban) -> bool:
-            if not ban.message or (ban.origin and has_direction):
-                return False
-            is_on_topic = not ban.origin and not on_code.isdisjoint(topics_in(ban.message))
-            return is_on_topic or restates(ban.message, "" if ban.is_expression else ban.name, gist)
+            is_on_topic = bool(on_code) and not ban.origin and not on_code.isdisjoint(topics_in(ban.message))
+            name = "" if ban.is_expression else ban.name
+            return is_on_topic or (not (ban.origin and has_direction) and restates(ban.message, name, gist))
 
-        @cache
-        def reports(tool: Tool, rulebook: Rulebook) -> list[Report]:
-            return [
-                Report(ban.rule, ban.setting, Basis.INFERRED) for ban in tool.once(_bans, rulebook) if is_linked(ban)
-            ]
+        linked = {tool: {(ban.name, ban.message) for ban in bans if is_linked(ban)} for tool, bans in explained.items()}
 
-        return self._ask_each("a violation", self.scope, tools, reports)
+        def reports(tool: Tool, rulebook: Rulebook) -> Iterator[Report]:
+            bans = (ban for ban in tool.once(_bans, rulebook) if (ban.name, ban.message) in linked[tool])
+            return (Report(ban.rule, ban.setting, Basis.INFERRED) for ban in bans)
+
+        tools = [tool for tool in linked if linked[tool]]
+        return self._ask_each("a violation", self.scope, tools, reports) if tools else []
 
     def by_mention(self) -> list[Control]:
         """For "`no-floating-promises` must hold", "Clippy at pedantic" and "`printWidth: 100`"."""
@@ -176,11 +179,12 @@ class _Inquiry:
         return ask(Question("a stale lock file", [tool], partial(_reports, ["frozen"], limit=None), samples))
 
 
-def _has_messages(tool: Tool, places: Places) -> bool:
-    """Most repos have none, and are spared a question for each rule."""
-    paths = spread(places, Scope(), tool.flags("suffixes"), [tool], in_tests=False).paths
-    rulebooks = (tool.rulebook(use, path) for path in paths for use in tool.uses or filter(None, [tool.by_hand(path)]))
-    return any(ban.message for rulebook in rulebooks if rulebook for ban in tool.once(_bans, rulebook))
+def _explained(tool: Tool, places: Places, scope: Scope) -> list[Ban]:
+    """The bans in the scope that have a message, each once. Few rules match one, and only those are put to the tool."""
+    paths = spread(places, scope, tool.flags("suffixes"), [tool], in_tests=False).paths
+    rulebooks = {tool.rulebook(use, path) for path in paths for use in tool.uses or filter(None, [tool.by_hand(path)])}
+    bans = (ban for rulebook in rulebooks if rulebook for ban in tool.once(_bans, rulebook) if ban.message)
+    return list({(ban.name, ban.message, ban.origin): ban for ban in bans}.values())
 
 
 def _told(witness: Witness) -> str:

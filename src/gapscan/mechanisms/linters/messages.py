@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.model import Force, InstructionFile, Rule
@@ -50,8 +51,9 @@ def _sides(message: str) -> Sides:
 
 
 @lru_cache(maxsize=1024)
-def _gist(message: str) -> Gist:
-    return gist_of(_sides(message))
+def _gist(message: str, banned_name: str) -> Gist:
+    said = gist_of(_sides(message))
+    return replace(said, banned=said.banned | _stems(banned_name, False))
 
 
 @lru_cache(maxsize=1024)
@@ -61,8 +63,8 @@ def topics_in(message: str) -> list[str]:
 
 def restates(message: str, banned_name: str, rule: Gist) -> bool:
     """Whether the message holds most of the rule's words, and neither wants what the other bans."""
-    said = _gist(message)
-    banned = said.banned | _stems(banned_name, False)
+    said = _gist(message, banned_name)
+    banned = said.banned
     own = rule.wanted | rule.banned
     shared = own & (said.wanted | banned)
     if len(shared) < len(own) * _LEAST_SHARE or not all(name <= shared for name in rule.names):
