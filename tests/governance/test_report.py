@@ -154,3 +154,17 @@ def test_months_step_back_from_the_end():
 @pytest.mark.parametrize("arguments", [("--since", "lately"), ("--since", "9y", "--every", "day"), ("--every", "week")])
 def test_a_bad_period_is_refused(cli, write, arguments):
     assert cli("report", write(SIGN), *arguments)[0] == 2
+
+
+def test_a_report_is_the_same_whether_or_not_it_keeps_whole_snapshots(commit, report, tmp_path):
+    skill = {".claude/skills/tidy/SKILL.md": "- Never use `print()`.\n"}
+    linted = {
+        "ruff.toml": 'lint.select = ["T20"]\n',
+        "app.py": "",
+        "AGENTS.md": "- No `print()` calls in Python code.\n",
+    }
+    ci = {".github/workflows/ci.yml": "on: pull_request\njobs:\n  lint:\n    steps:\n      - run: ruff check .\n"}
+    commit(COSTUME | skill | linted | ci, repo="app")
+    assert report(tmp_path / "app") == report(tmp_path / "app", "--save", tmp_path / "saved")
+    (snapshot,) = (tmp_path / "saved").iterdir()
+    assert [rule["verdict"] for rule in json.loads(snapshot.read_text())["rules"] if not rule["standing"]] == ["door"]

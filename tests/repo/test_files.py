@@ -110,6 +110,7 @@ def test_a_commit_and_a_patch_over_it(commit, tmp_path):
 )
 def test_globs(pattern, path, expected):
     assert globs.matches(pattern, path) is expected
+    assert not expected or any(globs.longest_literal(choice) in path for choice in globs.expand_braces(pattern))
 
 
 def test_a_later_negation_takes_a_path_back():

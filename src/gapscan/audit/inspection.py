@@ -91,10 +91,12 @@ class Inspection:
         managed_settings: tuple[Node, ...] = (),
         *,
         parallel: bool = False,
+        standing_only: bool = False,
     ) -> None:
         self.repo = repo
         self._places = Places(repo)
         self._sources = discover(repo, include)
+        self._standing_only = standing_only
         self._given = server_rules, managed_settings
         self._is_parallel = parallel and bool(self._sources) and second_core.is_available(repo)
 
@@ -122,10 +124,12 @@ class Inspection:
         return [answer for mechanism in self.survey.mechanisms for answer in self._answers(mechanism, ask, about)]
 
     def _controls(self, rule: Rule, *, apart: bool) -> Found:
+        is_wanted = rule.file.standing or not self._standing_only
         return {
             place: controls
             for place, mechanism in enumerate(self.survey.mechanisms)
             if mechanism.works_apart is apart
+            and (is_wanted or mechanism.has_findings)  # it may come upon one as it answers
             and (controls := self._answers(mechanism, lambda one: one.controls(rule), rule.path))
         }
 

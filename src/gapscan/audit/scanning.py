@@ -31,6 +31,7 @@ class Options(Struct, frozen=True):
     policy: Path | None = None
     github_rules: Path | None = None
     parallel: bool = False  # fork, to use a second core
+    standing_only: bool = False  # the verdicts of one-off rules will not be looked at, and may be left too weak
 
 
 def _own_contract(repo: Repo) -> Contract:
@@ -71,7 +72,12 @@ class Scanner:
 
     def _inspect(self, repo: Repo, contract: Contract) -> Inspection:
         return Inspection(
-            repo, contract.include, self.server_rules, self.managed_settings, parallel=self.options.parallel
+            repo,
+            contract.include,
+            self.server_rules,
+            self.managed_settings,
+            parallel=self.options.parallel,
+            standing_only=self.options.standing_only and not contract.require,
         )
 
     def _report(self, inspection: Inspection, contract: Contract) -> Report:

@@ -45,9 +45,12 @@ class History(Struct, frozen=True):
 class _Reader:
     def __init__(self, source: Source, plan: Plan) -> None:
         self.root, self.source, self.plan = source.path, source, plan
-        origin = Folder(self.root).origin
+        self.folder = Folder(self.root)
+        origin = self.folder.origin
         self.name = origin.name if origin.remote else source.label
-        self.scanner = Scanner(Options(policy=plan.policy, github_rules=self._github_rules()))
+        self.scanner = Scanner(
+            Options(policy=plan.policy, github_rules=self._github_rules(), standing_only=not plan.save)
+        )
         self._last: Repo | None = None
         self._scanned: dict[str, Snapshot] = {}
         self._probes = 0
@@ -63,7 +66,8 @@ class _Reader:
         report = replace(report, origin=replace(report.origin, name=self.name))
         if keep and self.plan.save:
             self.plan.keep(f"{self.name}.{report.origin.commit[:12]}", json_report.render(report))
-        return snapshot_of(json_report.as_data(report))
+        standing = tuple(rule for rule in report.rules if rule.file.standing)
+        return snapshot_of(json_report.as_data(replace(report, rules=standing)))
 
     def at_commit(self, commit: str, *, keep: bool = True) -> Snapshot:
         if commit not in self._scanned:
@@ -117,7 +121,7 @@ class _Reader:
         commits = [self.commit_on(day) for day in (*plan.days, *filter(None, [plan.until]))]
         snapshots = [self.at_commit(commit) for commit in dict.fromkeys(commits) if commit]
         if not plan.until:
-            snapshots.append(self.scan(Commit(self.root, "HEAD") if self.source.kind == "bare" else Folder(self.root)))
+            snapshots.append(self.scan(Commit(self.root, "HEAD") if self.source.kind == "bare" else self.folder))
         if not snapshots:
             raise GapscanError(f"it has no commit before {plan.until}")
         return History(tuple(snapshots), tuple(self.changes(snapshots)) if plan.days else None)

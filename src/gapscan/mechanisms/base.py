@@ -36,6 +36,10 @@ class Mechanism:
     def __init__(self, survey: Survey) -> None:
         self.survey, self.repo = survey, survey.repo
 
+    @property
+    def has_findings(self) -> bool:
+        return type(self).findings is not Mechanism.findings
+
     def entries(self) -> Iterable[Entry]:
         """The commands that it starts, such as CI steps, so that the checks which they reach can be found."""
         return ()

@@ -120,7 +120,9 @@ class Repo:
                 candidates = self.with_suffix(suffix)
             else:
                 candidates = self.starting_with(start)
-            found.update(filter(globs.matcher(choice), candidates))
+            literal = globs.longest_literal(choice.removeprefix("./"))
+            if likely := [path for path in candidates if literal in path]:
+                found.update(filter(globs.matcher(choice), likely))
         return sorted(found)
 
     def nearest(self, folder: str, *names: str) -> str | None:

@@ -34,6 +34,11 @@ def expand_braces(pattern: str) -> list[str]:
     return done
 
 
+def longest_literal(pattern: str) -> str:
+    """A text that every match of this pattern, which has no braces, holds."""
+    return max((piece for piece in _PIECE.findall(pattern) if piece[0] not in "*?[\\"), key=len, default="")
+
+
 def _translated(piece: str) -> str:
     if piece == "**/":
         return "(?:.*/)?"

@@ -45,6 +45,11 @@ def ancestors(folder: str) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=4096)
+def _is_foreign_folder(folder: str) -> bool:
+    return not _FOREIGN_FOLDERS.isdisjoint(folder.split("/"))
+
+
 def is_foreign(path: str) -> bool:
     """Whether the file is vendored code or a test's fixture, and so says nothing about this repo."""
-    return not _FOREIGN_FOLDERS.isdisjoint(path.split("/")[:-1])
+    return _is_foreign_folder(path.rpartition("/")[0])

@@ -14,8 +14,12 @@ CODE = (*OUTLINED, ".go", ".rs")
 _MOST_SEARCHED = 2500
 _LONGEST_WRITTEN_LINE = 400
 
-_TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|specs?|e2e|conftest\.py)(?:/|$)|(?:^|/)test_|[._](?:tests?|spec)\.\w+$")
-_BUILT = re.compile(r"(?:^|/)(?:dist|_?generated|gen|public|static|assets)/|\.(?:min|d|pb|gen|generated)\.\w+$")
+# A place is sought in "/" + the path: a pattern that opens with a plain character is many times quicker.
+_TEST_PLACE = re.compile(r"/(?:(?:tests?|__tests__|specs?|e2e|conftest\.py)(?:/|$)|test_)")
+_TEST_ENDING = re.compile(r"[._](?:tests?|spec)\.\w+$")
+_BUILT_PLACE = re.compile(r"/(?:dist|_?generated|gen|public|static|assets)/")
+_BUILT_ENDING = re.compile(r"\.(?:min|d|pb|gen|generated)\.\w+$")
+
 _QUOTED = r""""(?:\\.|[^"\\\n])*+"?"""
 _SINGLE = r"""'(?:\\.|[^'\\\n])*+'?"""
 _SLASHED = r"(?P<comment>//[^\n]*+|/\*.*?(?:\*/|\Z))"
@@ -30,12 +34,12 @@ _TOKENS = {
 
 
 def is_test(path: str) -> bool:
-    return bool(_TEST.search(path))
+    return bool(_TEST_PLACE.search("/" + path) or _TEST_ENDING.search(path))
 
 
 def is_own(path: str) -> bool:
     """Whether somebody wrote it for this repo."""
-    return not is_foreign(path) and not _BUILT.search(path)
+    return not (is_foreign(path) or _BUILT_PLACE.search("/" + path) or _BUILT_ENDING.search(path))
 
 
 def is_minified(text: str) -> bool:
@@ -79,13 +83,20 @@ class Sources:
         self._around: dict[str, list[str]] = {}
 
     @cached_property
+    def _own_by_is_test(self) -> dict[bool, list[str]]:
+        found: dict[bool, list[str]] = {False: [], True: []}
+        for path in filter(is_own, self.repo.with_suffix(*CODE)):
+            found[is_test(path)].append(path)
+        return found
+
+    @property
     def code(self) -> list[str]:
         """The code that gapscan can follow, without its tests."""
-        return [path for path in self.repo.with_suffix(*CODE) if is_own(path) and not is_test(path)]
+        return self._own_by_is_test[False]
 
-    @cached_property
+    @property
     def tests(self) -> list[str]:
-        return [path for path in self.repo.with_suffix(*CODE) if is_test(path) and is_own(path)]
+        return self._own_by_is_test[True]
 
     @cached_property
     def readers(self) -> list[str]:

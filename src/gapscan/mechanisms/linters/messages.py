@@ -26,6 +26,7 @@ class Gist(Struct, frozen=True):
     names: tuple[frozenset[str], ...]  # those of each literal
 
 
+@lru_cache(maxsize=4096)
 def _stems(text: str, spanish: bool) -> frozenset[str]:
     return frozenset(stem(word, spanish) for word in words(text) if word not in _idle_words())
 

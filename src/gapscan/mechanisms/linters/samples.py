@@ -52,14 +52,14 @@ def narrowed_to(repo: Repo, scope: Scope, names: Iterable[str]) -> Scope:
     return scope
 
 
-@lru_cache(maxsize=16384)
-def _is_set_up(path: str) -> bool:
-    return bool(_SET_UP.search(path))
+@lru_cache(maxsize=256)
+def _without_set_up(paths: tuple[str, ...]) -> list[str]:
+    return [path for path in paths if not _SET_UP.search(path)]
 
 
 def _real_files(places: Places, scope: Scope, suffixes: Sequence[str], in_tests: bool) -> list[str]:
     code = [suffix for suffix in suffixes if suffix not in _WORKFLOW_SUFFIXES]
-    files = [path for path in places.code_files(scope, code, in_tests) if not _is_set_up(path)] if code else []
+    files = _without_set_up(tuple(places.code_files(scope, code, in_tests))) if code else []
     return files + (places.repo.glob(".github/workflows/*.y*ml") if len(code) < len(suffixes) else [])
 
 

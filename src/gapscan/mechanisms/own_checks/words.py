@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -48,6 +49,11 @@ def _term(word: str) -> str:
     return _synonyms().get(stem, stem)
 
 
+@lru_cache(maxsize=32768)
+def _terms_of_token(token: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(_term, _WORD.findall(token))))
+
+
 def _unspaced_terms(text: str) -> set[str]:
     """Chinese, Japanese and Korean: the glossary's words, and pairs of characters for the rest."""
     rest = " ".join(_UNSPACED.findall(text))
@@ -61,7 +67,7 @@ def _unspaced_terms(text: str) -> set[str]:
 
 def terms(text: str) -> Terms:
     if text.isascii():
-        return frozenset(filter(None, map(_term, _WORD.findall(text))))
+        return frozenset(chain.from_iterable(map(_terms_of_token, text.split())))
     unspaced = _unspaced_terms(text) - word_list("words.empty")
     return terms(_NOT_ASCII.sub(" ", _ACCENT.sub("", unicodedata.normalize("NFD", text)))) | unspaced
 

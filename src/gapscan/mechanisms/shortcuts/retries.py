@@ -9,6 +9,7 @@ from gapscan.mechanisms.configs.sources import blanked, line_at
 from gapscan.mechanisms.shortcuts.idioms import Place
 
 _ENDLESS = re.compile(r"while (?:True|1):|while ?\(true\)|for ?\(;;\)|for \{|loop \{")
+_SIGNS_OF_ENDLESS = ("while", "(;;)", "for {", "loop {")
 _LONGEST_LOOP = 40
 # Asking a person again, and waiting on a queue, a lock or a signal, are not retries of work that failed.
 _WAITING = re.compile(r"input\(|prompt|question|Empty|Full|Interrupt|BlockingIO|WouldBlock|EINTR|Cancel|select|<-")
@@ -20,6 +21,8 @@ _LEAVES = re.compile(r"\b(?:return|break|panic|Fatal|Exit|bail)|\?[;.]")
 
 
 def endless_retries(path: str, text: str) -> Iterator[Place]:
+    if not any(sign in text for sign in _SIGNS_OF_ENDLESS):
+        return
     for found in list(_ENDLESS.finditer(text))[:20]:
         loop = _loop_at(text, found.start())
         if not loop or _WAITING.search(loop) or not _retries(path, loop):
