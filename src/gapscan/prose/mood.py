@@ -117,7 +117,8 @@ def _shape_cues(parts: list[_Part]) -> set[str]:
     is_a_name = not first[0].isdisjoint(_LITERAL) and len(first) <= 4 and all("be" not in word for word in first)
     if len(parts) > 1 and is_a_name and "comma" not in parts[1].mark:
         cues.add("glossed_literal")
-    if any("label" in mark and "command" in words[0] for mark, words in (*parts[1:2], last)):
+    is_a_label = all("code" not in word for word in first)
+    if is_a_label and any("label" in mark and "command" in words[0] for mark, words in (*parts[1:2], last)):
         cues.add("labelled_command")
     if "command" in last.words[-1]:
         cues.add("ends_in_command")
@@ -170,7 +171,8 @@ def _vocabulary_cues(words: list[Word], classes: Word, cues: set[str]) -> set[st
         found.add("enforcement")
     if {"measure", "number"} <= classes:
         found.add("limit")
-    if "program" in classes and not cues.isdisjoint(("only", "not_that", "contrast")) and len(words) <= _TERSE:
+    is_exclusive = "number" not in classes and not cues.isdisjoint(("only", "not_that", "contrast"))
+    if "program" in classes and is_exclusive and len(words) <= _TERSE:
         found.add("names_choice")
     if len(words) > _LONG:
         found.add("long")

@@ -20,13 +20,13 @@ SENTENCES = 20_000  # in one file
 _STUB_WORDS = 5
 _ENTRY_CUES = frozenset({"glossed_literal", "glossed_command", "labelled_command", "operating", "short"})
 _OBLIGING = FIRM | {
-    *("timing", "should", "always", "needs", "contrast", "not_that", "check_succeeds"),
+    *("timing", "should", "always", "needs", "contrast", "not_that", "check_succeeds", "enforcement"),
     *("intro_duty", "names_choice", "column_rules", "checkbox"),
 }
 _BOLD_CLAIM = re.compile(r"\W{0,3}\*\*(?:[^*\s]++ ){2}[^*]++(?<![:：])\*\*(?![:：])")
 _SETTINGS = frozenset({"setting", "limit", "names_tool"})
 _ABOUT_STYLE = frozenset({"heading_rules", "heading_code", "outer_rules", "intro_rules"})
-_NOT_A_CONVENTION = frozenset({"later_sentence", "row", "pointer", "glossed_literal", "describes", "intro_facts"})
+_NOT_A_CONVENTION = frozenset({"later_sentence", "row", "pointer", "glossed_literal", "describes", "intro_facts", "opens_finite"})
 _ONLY_LISTED = frozenset({"glossed_literal", "command_entry"})
 _MOSTLY, _HARDLY = 0.5, 0.15  # shares of an item's neighbours
 
@@ -57,7 +57,7 @@ def _is_remedy(reading: Reading) -> bool:
 
 def _is_command_entry(cues: set[str]) -> bool:
     """Whether it only says which command does what: "Lint: `make lint`", or "Run one test:" above a code block."""
-    is_caption = "introduces_code" in cues and not cues.isdisjoint(("imperative", "maybe_imperative", "opens_purpose"))
+    is_caption = "introduces_code" in cues and not cues.isdisjoint(("operating", "opens_purpose", "heading_howto"))
     is_how_to = "ends_in_command" in cues and not cues.isdisjoint(("opens_purpose", "heading_howto"))
     is_glossed = not cues.isdisjoint(("labelled_command", "glossed_command"))
     is_entry = is_glossed or ((is_caption or is_how_to) and "guiding" not in cues)
@@ -76,14 +76,14 @@ def _statements(passage: Passage, lexicon: Lexicon) -> Iterator[Statement]:
             cues -= _ENTRY_CUES  # a list of commands is a list of rules once its lead-in orders them run
         elif "heading_duty" in cues and "command" in reading.classes:
             cues = cues - _ENTRY_CUES | {"intro_duty"}
-        if "intro_duty" in cues and "row" in cues:
-            cues.add("duty_row")
+        if "intro_duty" in cues and ("row" in cues or "ends_in_command" in cues):
+            cues.add("listed_duty")
         if passage.introduces and (ends_open(sentence.text) or ("heading" in cues and passage.commands)):
             cues |= _introducing_cues(passage, reading)
         if _is_command_entry(cues):
             cues.add("command_entry")
         elif "heading_rules" in cues and "paragraph" not in cues and cues.isdisjoint(_NOT_A_CONVENTION):
-            cues.add("convention")
+            cues = cues - ({"short"} if "labelled" in cues else set()) | {"convention"}
         if "command_entry" not in cues and not cues.isdisjoint(_SETTINGS) and not cues.isdisjoint(_ABOUT_STYLE):
             cues = cues - {"short"} | {"style_setting"}
         cues |= earlier | ({"bold"} if _BOLD_CLAIM.match(sentence.text) else set())

@@ -65,8 +65,6 @@ def _introduction_cues(text: str, lexicon: Lexicon) -> set[str]:
         return {"intro_howto" if "opens_purpose" in reading.cues else "intro_order"}
     if is_open and "narrates" in reading.cues and "title_facts" not in reading.classes:
         return {"intro_other"}
-    if "title_rules" in reading.classes:
-        return _kinds("intro", words) - {"intro_facts"}
     return _kinds("intro", words) or ({"intro_other"} if is_open else set())
 
 
