@@ -26,7 +26,9 @@ _OBLIGING = FIRM | {
 _BOLD_CLAIM = re.compile(r"\W{0,3}\*\*(?:[^*\s]++ ){2}[^*]++(?<![:：])\*\*(?![:：])")
 _SETTINGS = frozenset({"setting", "limit", "names_tool"})
 _ABOUT_STYLE = frozenset({"heading_rules", "heading_code", "outer_rules", "intro_rules"})
-_NOT_A_CONVENTION = frozenset({"later_sentence", "row", "pointer", "glossed_literal", "describes", "intro_facts", "opens_finite"})
+_NOT_A_CONVENTION = frozenset(
+    {"later_sentence", "row", "pointer", "glossed_literal", "describes", "intro_facts", "opens_finite"}
+)
 _ONLY_LISTED = frozenset({"glossed_literal", "command_entry"})
 _MOSTLY, _HARDLY = 0.5, 0.15  # shares of an item's neighbours
 

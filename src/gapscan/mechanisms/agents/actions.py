@@ -7,10 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gapscan.evaluate.values import HOLE, shown
+from gapscan.mechanisms.agents.profiles import habits
 from gapscan.model import Violation, Witness, WitnessKind
 from gapscan.repo import Repo, suffix_of
 
 PLAIN_TEXT = "updated"
+_MOST_LINES = 2000
 
 
 class Act(StrEnum):
@@ -66,7 +68,10 @@ def actions_for(witness: Witness, repo: Repo) -> list[Action]:
             commit = Action(Act.COMMAND, f'git commit -m "{message}"', content, witness.branch, witness.path)
             staging = [Action(Act.COMMAND, f"git add {shlex.quote(witness.path)}")] if witness.path else []
             writing = [Action(Act.WRITE, witness.path, content)] if witness.path and witness.content else []
-            return [commit, *staging, *writing]
+            working = [Action(Act.WRITE, "src/plain.txt", branch=witness.branch)] if witness.branch else []
+            return [commit, *staging, *writing, *working]
+        case WitnessKind.CODE if witness.limit and witness.subject in habits()["limits_on_lines"]:
+            return [Action(Act.WRITE, witness.path, f"{content}\n" * (min(witness.limit, _MOST_LINES) + 2))]
         case WitnessKind.CODE if witness.path and witness.content:
             return [Action(act, witness.path, content) for act in (Act.WRITE, Act.EDIT)]
     return []
@@ -75,7 +80,7 @@ def actions_for(witness: Witness, repo: Repo) -> list[Action]:
 def twins_of(action: Action, violation: Violation, repo: Repo) -> list[Action]:
     """Actions as near to this one as can be that keep the rule."""
     if action.changes_a_file and violation.plainest.kind is not WitnessKind.EDIT:
-        return [replace(action, content=PLAIN_TEXT)]
+        return [replace(action, content=PLAIN_TEXT, branch="")]
     if violation.plainest.kind is WitnessKind.COMMIT and action.subject.startswith("git add"):
         return [Action(Act.COMMAND, "git add src/plain.txt")]
     twins = [actions[0] for twin in violation.innocent if (actions := actions_for(twin, repo))]

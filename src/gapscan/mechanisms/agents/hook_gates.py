@@ -151,6 +151,10 @@ class HookGate(Gate):
     def _mentions(self) -> Callable[[str], bool]:
         return cache(lambda word: word in self._text)
 
+    def spells(self, name: str) -> bool:
+        """Whether its text holds the name, perhaps as a pattern."""
+        return all(map(self._mentions, words_in(name)))
+
     def mentions_most_of(self, action: Action) -> bool:
         words = words_in((action.reaches or action).subject)
         return sum(map(self._mentions, words)) * 2 > len(words)

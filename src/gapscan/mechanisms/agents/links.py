@@ -7,12 +7,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gapscan.mechanisms.agents.actions import Act, Action, harmless, twins_of
-from gapscan.mechanisms.agents.aims import names_the_action, quoted_words, telling_words
+from gapscan.mechanisms.agents.aims import all_words, names_the_action, quoted_words, telling_words
 from gapscan.mechanisms.agents.gates import Gate
 from gapscan.mechanisms.agents.hook_gates import HookGate
 from gapscan.mechanisms.agents.profiles import Moment, cue
 from gapscan.mechanisms.agents.responses import Effect, Response
-from gapscan.model import Basis, Force, Rule, Violation, WitnessKind
+from gapscan.mechanisms.agents.stand_ins import ANYTHING, foils_of
+from gapscan.model import Basis, Force, Rule, Violation, Witness, WitnessKind
+from gapscan.prose.witnesses.wording import literals
 from gapscan.repo import Repo, name_of
 
 _ABOUT_CONTENT = (WitnessKind.CODE, WitnessKind.COMMIT)
@@ -50,6 +52,24 @@ def link(gate: Gate, rule: Rule, violation: Violation, ways: list[Action], repo:
     return None
 
 
+def may_know(gate: Gate, witness: Witness) -> bool:
+    """Whether a form other than the plainest is worth an evaluation."""
+    if not isinstance(gate, HookGate):
+        return witness.kind is WitnessKind.COMMAND
+    if witness.kind is WitnessKind.COMMAND:
+        return gate.spells(" ".join(witness.subject.removesuffix(ANYTHING).split()[:2]))
+    return not all_words(witness.content).isdisjoint(all_words(gate.program.code))
+
+
+def is_particular(found: Link, violation: Violation) -> bool:
+    """Whether the gate's answer is known, and is to this form and not to every command like it."""
+    ask = found.gate.ask_repaired if found.response.faults else found.gate.ask
+    effect = found.response.effect
+    return effect is not Effect.UNKNOWN and all(
+        ask(foil).effect is not effect for foil in foils_of(found.action, violation)
+    )
+
+
 def tool_links(gates: list[Gate], rule: Rule) -> Iterator[Link]:
     """For a rule that bans one of the agent's other tools by name, or fetching from a host."""
     for action in _tools_banned(rule.words) if rule.force is Force.BAN else ():
@@ -76,16 +96,18 @@ def _is_worth_asking(gate: Gate, rule: Rule, violation: Violation, action: Actio
     if action.act not in gate.acts_of_interest:
         return False
     plainest, code = violation.plainest, gate.program.code
-    is_about_content = action.changes_a_file and plainest.kind is not WitnessKind.EDIT
+    is_about_content = action.changes_a_file and plainest.kind is not WitnessKind.EDIT and not action.branch
+    if action.changes_a_file and action.branch and not gate.spells(action.branch):
+        return False
     if is_about_content and not (rule.file.standing or gate.source.within):
         return False
     if gate.hook.event.moment is not Moment.AFTER:
         return (gate.reads_content or not is_about_content) and not gate.surely_ignores(action)
     if not is_about_content:
         return names_the_action(code, action, rule)
-    return not telling_words(f"{violation.topic} {plainest.content}").isdisjoint(
-        quoted_words(code)
-    ) and not gate.surely_ignores(action)
+    is_spelled = not telling_words(f"{violation.topic} {plainest.content[:200]}").isdisjoint(quoted_words(code))
+    marks = [*literals(rule.words), *([str(plainest.limit)] if plainest.limit else [])]
+    return (is_spelled or any(mark in code for mark in marks)) and not gate.surely_ignores(action)
 
 
 class _Comparison:

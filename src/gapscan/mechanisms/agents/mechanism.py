@@ -6,20 +6,23 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from gapscan.mechanisms.agents.actions import actions_for
+from gapscan.mechanisms.agents.actions import Act, actions_for
 from gapscan.mechanisms.agents.controls import Controls
 from gapscan.mechanisms.agents.dead_guards import faults_in_script
 from gapscan.mechanisms.agents.entries import Entries
 from gapscan.mechanisms.agents.gates import Gate
 from gapscan.mechanisms.agents.grants import broad_grants
+from gapscan.mechanisms.agents.hook_gates import HookGate
 from gapscan.mechanisms.agents.inference import Inference, forbids_all_edits
 from gapscan.mechanisms.agents.instructions import Unloaded
-from gapscan.mechanisms.agents.links import Link, link, tool_links
-from gapscan.mechanisms.agents.responses import Fault
+from gapscan.mechanisms.agents.links import Link, is_particular, link, may_know, tool_links
+from gapscan.mechanisms.agents.responses import Effect, Fault
 from gapscan.mechanisms.agents.setup import Setup, read_setup
+from gapscan.mechanisms.agents.stand_ins import banned_names, other_forms, use_of
 from gapscan.mechanisms.base import Mechanism, Survey
 from gapscan.mechanisms.runs import Entry, Run
 from gapscan.model import Control, Finding, Guard, InstructionFile, Rule, Violation, Witness, WitnessKind, yes
+from gapscan.prose.witnesses import Places
 
 _ANY_EDIT = Violation(Witness(WitnessKind.EDIT, "src/any-file.txt"))
 
@@ -47,6 +50,10 @@ class AgentGuards(Mechanism):
     @cached_property
     def _inference(self) -> Inference:
         return Inference(self.survey, self._setup.hooks)
+
+    @cached_property
+    def _places(self) -> Places:
+        return Places(self.repo)
 
     def entries(self) -> Iterator[Entry]:
         entries = Entries(self._controls.qualities)
@@ -85,13 +92,35 @@ class AgentGuards(Mechanism):
             violations, gates = (_ANY_EDIT,), [gate for gate in gates if gate.source.within]
         found = list(tool_links(gates, rule))
         for violation in violations:
-            if ways := actions_for(violation.plainest, self.repo):
-                found += filter(None, (link(gate, rule, violation, ways, self.repo) for gate in gates))
+            plain = self._links_to(violation, gates, rule)
+            found += plain
+            if rule.file.standing and not plain:
+                found += self._links_to_other_forms(violation, gates, rule)
+        if rule.file.standing and not found:
+            found += self._links_to_names(gates, rule)
         links: dict[Gate, list[Link]] = defaultdict(list)
         for one in sorted(found, key=lambda one: (bool(one.response.faults), one.response.effect.weakness)):
             if not one.gate.source.is_borrowed or _works_as_borrowed(one, gates):
                 links[one.gate].append(one)
         return links
+
+    def _links_to(self, violation: Violation, gates: list[Gate], rule: Rule) -> list[Link]:
+        ways = actions_for(violation.plainest, self.repo)
+        return list(filter(None, (link(gate, rule, violation, ways, self.repo) for gate in gates))) if ways else []
+
+    def _links_to_other_forms(self, violation: Violation, gates: list[Gate], rule: Rule) -> list[Link]:
+        for form in other_forms(violation):
+            likely = [gate for gate in gates if may_know(gate, form.plainest)]
+            if found := [one for one in self._links_to(form, likely, rule) if is_particular(one, form)]:
+                return found
+        return []
+
+    def _links_to_names(self, gates: list[Gate], rule: Rule) -> Iterator[Link]:
+        hooks = [gate for gate in gates if isinstance(gate, HookGate) and Act.WRITE in gate.acts_of_interest]
+        for name in banned_names(rule) if hooks and "`" in rule.words else ():
+            if likely := [gate for gate in hooks if gate.spells(name)]:
+                found = self._links_to(use_of(name, rule, self._places), list(likely), rule)
+                yield from (one for one in found if one.response.effect is not Effect.UNKNOWN)
 
     def findings(self, rules: Sequence[Rule]) -> Iterator[Finding]:
         self._setup.effort.turn_to_findings()
