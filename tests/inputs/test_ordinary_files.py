@@ -7,6 +7,8 @@ import pytest
 from guarded import GUARDED, WORKFLOW, verdicts
 from samples import SETTINGS
 
+import gapscan
+
 PROSE = GUARDED["CLAUDE.md"]
 CURLY = PROSE.replace("'", "’")
 ALL_DOORS = ["door"] * 10
@@ -86,3 +88,14 @@ def test_a_checkout_without_file_modes(cli, commit, git, tmp_path):
 def test_a_policy_saved_on_windows(reported, tmp_path, encoding):
     (tmp_path / "policy.toml").write_bytes('fail_on = "sign"\r\n'.encode(encoding))
     assert not reported({"CLAUDE.md": PROSE}, "--policy", tmp_path / "policy.toml")["gate"]["passed"]
+
+
+@pytest.mark.parametrize(("committed_ending", "verdict"), [("\r\n", "costume"), ("\n", "door")])
+def test_crlf_kills_a_hook_only_if_git_records_it(commit, write, committed_ending, verdict):
+    script = "#!/bin/sh\ngrep -q 'helm uninstall' && exit 2\nexit 0\n"
+    hook = {"matcher": "Bash", "hooks": [{"type": "command", "command": '"$CLAUDE_PROJECT_DIR"/guard.sh'}]}
+    files = {"CLAUDE.md": "- Never run `helm uninstall`.\n", SETTINGS: json.dumps({"hooks": {"PreToolUse": [hook]}})}
+    commit(files | {"guard.sh +x": script.replace("\n", committed_ending).encode()})
+    report = gapscan.scan(write({"guard.sh +x": script.replace("\n", "\r\n").encode()}))
+    assert [rule.verdict for rule in report.rules] == [verdict]
+    assert [one.check for one in report.findings] == (["dead-guard/line-endings"] if verdict == "costume" else [])

@@ -46,6 +46,9 @@ class Store(Protocol):
     def read(self, path: str) -> bytes:
         """A file's content, or a link's target."""
 
+    def recorded(self, path: str) -> bytes:
+        """The content that a fresh clone would get, which may differ in line endings. Empty if git has none."""
+
 
 def _origin(folder: Path, revision: str) -> Origin:
     commit = date = remote = prefix = ""
@@ -156,6 +159,12 @@ class Folder:
         except OSError as error:
             raise UnreadableError(error.strerror) from error
 
+    def recorded(self, path: str) -> bytes:
+        try:
+            return os.fsencode(git(self.root, "cat-file", "blob", f":./{path}"))
+        except GitError:
+            return b""
+
 
 class Commit:
     """A commit's files, read from git's objects with no checkout."""
@@ -198,6 +207,8 @@ class Commit:
             replies.read(min(limits.FILE_BYTES, size + 1 - start))
         raise UnreadableError(TOO_LARGE)
 
+    recorded = read
+
 
 class Patched:
     """Another store, with some files added or replaced in memory."""
@@ -215,3 +226,6 @@ class Patched:
 
     def read(self, path: str) -> bytes:
         return self._changes[path][0] if path in self._changes else self._base.read(path)
+
+    def recorded(self, path: str) -> bytes:
+        return self._changes[path][0] if path in self._changes else self._base.recorded(path)

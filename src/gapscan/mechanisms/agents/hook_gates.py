@@ -174,8 +174,8 @@ class HookGate(Gate):
         return self._ignores[key]
 
     def _as_wired(self, action: Action) -> Response:
-        is_never_found = any(fault.cause == "unset-variable" for fault in self.program.faults)
-        given = None if self.never_runs or is_never_found else self.handover(action)
+        never_starts = any(fault.cause in ("unset-variable", "line-endings") for fault in self.program.faults)
+        given = None if self.never_runs or never_starts else self.handover(action)
         if given is None:
             return ALLOWED
         response = self._in_any_form(action, given)

@@ -33,6 +33,7 @@ _READS_EVENT = re.compile(
 _REFUSES = re.compile(r"exit\W{1,2}2\b|return 2\b|\bdeny\b|\"block\"|BLOCKED")
 _DATA_FILE = re.compile(r"(?<![\w.-])[\w.-]+\.(?:json|ya?ml|toml|txt|conf|cfg|list)\b")
 _GIT_HOOK = re.compile(r"(?:pre|post)-(?:commit|push|merge|checkout)|commit-msg")
+_CRLF_SHEBANG = re.compile(rb"#![^\n]*\r\n")
 _TEST_NAME = re.compile(r"(?:^|[/_.-])(?:tests?|spec)(?:$|[/_.-])")
 
 
@@ -147,7 +148,7 @@ def _located(hook: Hook, repo: Repo, command: str, expanded: str) -> Program:
             and word[0] != "/"
             and (is_direct or suffix_of(path) != ".py")
         )
-        return Program(command, command, faults=_run_bit(repo, path, is_direct), is_lost_after_cd=is_lost)
+        return Program(command, command, faults=_start_faults(repo, path, is_direct), is_lost_after_cd=is_lost)
     if _may_appear_later(repo, path):
         return Program(command, command)
     namesakes = repo.named(name_of(path))
@@ -164,14 +165,22 @@ def _on_authors_machine(hook: Hook, repo: Repo, command: str, word: str, is_dire
     if path is None or hook.source.is_managed:
         return Program(command, command)
     moved = command.replace(word.removesuffix(path), f"{ROOT}/")
-    return Program(moved, moved, faults=_run_bit(repo, path, is_direct), authors_path=word)
+    return Program(moved, moved, faults=_start_faults(repo, path, is_direct), authors_path=word)
 
 
-def _run_bit(repo: Repo, path: str, is_direct: bool) -> tuple[Fault, ...]:
-    if not is_direct or repo.is_executable(path) or suffix_of(path) in (".ps1", ".cmd", ".bat"):
+def _start_faults(repo: Repo, path: str, is_direct: bool) -> tuple[Fault, ...]:
+    if not is_direct or suffix_of(path) in (".ps1", ".cmd", ".bat"):
         return ()
-    at = Evidence(path, 1, "the hook starts this script directly, and git records it as not executable")
-    return (Fault("not-executable", at, path, f"Run `git update-index --chmod=+x {shlex.quote(path)}`."),)
+    if not repo.is_executable(path):
+        at = Evidence(path, 1, "the hook starts this script directly, and git records it as not executable")
+        return (Fault("not-executable", at, path, f"Run `git update-index --chmod=+x {shlex.quote(path)}`."),)
+    # CRLF that only a Windows checkout has is harmless, so git's copy decides.
+    if _CRLF_SHEBANG.match(repo.read(path) or b"") and _CRLF_SHEBANG.match(
+        repo.store.recorded(repo.resolve(path) or path)
+    ):
+        at = Evidence(path, 1, "git records this script with CRLF, so Linux and macOS cannot find its interpreter")
+        return (Fault("line-endings", at, path, "Save it with LF line endings, and commit it."),)
+    return ()
 
 
 def _may_appear_later(repo: Repo, path: str) -> bool:
