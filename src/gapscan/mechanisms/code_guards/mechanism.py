@@ -47,7 +47,7 @@ class CodeGuards(Mechanism):
 
     def controls(self, rule: Rule) -> Iterator[Control]:
         demand = demand_of(rule)
-        links = list(self.links(demand)) if demand.is_a_duty or demand.is_about_starting else []
+        links = list(self.links(demand)) if _may_be_guarded(demand) else []
         for link, guard in sorted(links, key=lambda pair: -pair[0].strength)[:2]:
             yield (
                 self._guard_control(demand, link, guard)
@@ -74,6 +74,10 @@ class CodeGuards(Mechanism):
             binding = no(f"`{switch[0]}` switches it off", guard.check.at)
             return replace(control, questions=replace(control.questions, binding=binding))
         return control
+
+
+def _may_be_guarded(demand: Demand) -> bool:
+    return (demand.is_a_duty or demand.is_about_starting) and not demand.is_about_the_work
 
 
 def _control(demand: Demand, link: Link, reach: Reach, tested: Answer) -> Control:

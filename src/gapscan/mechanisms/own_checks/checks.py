@@ -7,18 +7,20 @@ from functools import cached_property
 from msgspec import Struct
 
 from gapscan.mechanisms.own_checks.idioms import has
+from gapscan.mechanisms.own_checks.needles import Needles, choices, spellings
 from gapscan.mechanisms.own_checks.source import strings_in
-from gapscan.mechanisms.own_checks.words import Terms, terms, unescaped
+from gapscan.mechanisms.own_checks.words import Terms, terms
 from gapscan.model import Answer, Evidence, no, yes
 
 _PLACEHOLDER = re.compile(r"[$#]?\{[^{}]*\}|\$\w+|%[-+#\d.]*[a-z]|\\[nt]|https?://\S+")
 _SENTENCE = re.compile(r"[^\W\d_]{2,}[`'\"),:;.]* +[`'\"(]*\S+ +\S|[\u3040-\u9fff\uac00-\ud7af]{2}")
 _REGEX_MARK = re.compile(r"\\[bsSwd(.]|\.\*|\(\?|\[\^")
 _TABLE_ROW = re.compile(
-    r"""[^=(]*=\s*(?:&|new Set\(|frozenset\(|\[\]string)?[\[({/r"'`]|\s*[(\[{]?\s*(?:\w+: )?r?["'/`]"""
+    r"""[^=(]*=\s*(?:&|new Set(?:<\w+>)?\(|frozenset\(|set\(|Object\.freeze\(|\w+\.of\(|\w+Of\(|vec!|\[\]string)?[\[({/r"'`]|\s*[(\[{]?\s*(?:\w+: )?r?["'/`]"""
 )
 _LIMIT = re.compile(
-    r"(?:\b(\w*(?i:max|limit|cap|budget)\w*)(?:: \w+)? ?:?= ?|[^=-][<>]=? ?|Than(?:OrEqual)?\(|-[gl][te] )(\d[\d_]*)\b"
+    r"(?:\b(\w*(?i:max|limit|cap|budget|threshold|ceiling)\w*)(?:: \w+)?(?: ?:?= ?\"?|:-|: )"
+    r"|[^=-][<>]=? ?|Than(?:OrEqual)?\(|-[gl][te] \"?)(\d[\d_]*)\b"
 )
 _CLAUSE_END = re.compile(r"[.;:]\s+|\s[—–-]\s|, (?=see|use|so|but)")
 _POINTER = re.compile(r"(?i)see |run ")
@@ -59,6 +61,11 @@ class Check(Struct, frozen=True, eq=False, dict=True):
     forbids: bool = False  # it fails on what it finds, as against what it misses
     flags: tuple[str, ...] = ()  # it fails only when its script is given one of these
     fix: str = ""
+    test: Check | None = None  # the test that it is a part of
+
+    @staticmethod
+    def needles_in(code: str) -> list[str]:
+        return [text for text in strings_in(code) if len(text.split()) <= 6 or _REGEX_MARK.search(text)]
 
     @cached_property
     def phrases(self) -> tuple[tuple[str, Terms], ...]:
@@ -75,16 +82,30 @@ class Check(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def needles(self) -> tuple[str, ...]:
         """The strings and regexes in its conditions."""
-        return (*self.patterns, *(text for text in strings_in(self.code) if len(text.split()) <= 6))
+        return (*self.patterns, *self.needles_in(self.code))
 
     @cached_property
     def sought(self) -> tuple[str, ...]:
         """The needles that it searches for: those that are compared, or listed in a table."""
         lines = (line for line in self.code.split("\n") if _TABLE_ROW.match(line) or has("checks.searches", line))
+        lines = (line for line in lines if not has("checks.selects", line))
         texts = (
             text for line in lines for text in strings_in(line) if text in self.needles and text not in self.messages
         )
         return (*self.patterns, *(text for text in texts if text not in self.places))
+
+    @cached_property
+    def searched(self) -> Needles:
+        return Needles(self.sought)
+
+    @cached_property
+    def everything(self) -> str:
+        return "\n".join((self.title, self.context, *self.messages, *self.patterns, self.code))
+
+    def misses(self, name: str) -> bool:
+        """Whether it fails where the name is absent."""
+        lines = (line for line in self.code.split("\n") if spellings(name)[-1][-1] in line)
+        return not self.forbids or any(has("checks.lacking", line) for line in lines)
 
     @cached_property
     def limits(self) -> dict[str, str]:
@@ -94,7 +115,8 @@ class Check(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def vocabulary(self) -> Terms:
         said = " ".join((self.title, *self.messages, self.context, *self.places))
-        return terms(f"{said} {unescaped(' '.join(self.needles))} {' '.join(self.limits)}")
+        plain = (choice for needle in self.needles for choice in choices(needle))
+        return terms(f"{said} {' '.join(plain)} {' '.join(self.limits)}")
 
     @property
     def explains(self) -> Answer:

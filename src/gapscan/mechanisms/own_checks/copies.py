@@ -5,7 +5,7 @@ from functools import cached_property
 
 from gapscan.mechanisms.own_checks.checks import Check
 from gapscan.mechanisms.own_checks.demands import Demand
-from gapscan.mechanisms.own_checks.idioms import has, holds
+from gapscan.mechanisms.own_checks.idioms import has, holds, word_list
 from gapscan.mechanisms.own_checks.inventory import Inventory
 from gapscan.mechanisms.own_checks.linking import Link
 from gapscan.mechanisms.own_checks.suites import SuiteFile
@@ -75,6 +75,7 @@ class Copies:
         paths += [
             name_of(literal) for literal in literals(demand.rule.words) if self.inventory.repo.named(name_of(literal))
         ]
+        paths = [path for path in paths if path not in word_list("copies.manifests")]
         for check in self._drift_checks if commands or paths else ():
             command = next((one for one in commands if one in check.code), None)
             path = next((one for one in paths if any(name_of(text) == one for text in check.needles)), None)

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from msgspec import Struct
 
 from gapscan.mechanisms.own_checks.idioms import has, idiom, table
+from gapscan.mechanisms.own_checks.needles import is_distinctive
 from gapscan.mechanisms.own_checks.words import Terms, is_weak, terms
 from gapscan.model import Force, Rule, Stage, Witness, WitnessKind
 from gapscan.prose.witnesses.sides import sides_of
@@ -19,7 +20,14 @@ _BARE_CODE = re.compile(
 _FILE = re.compile(
     r"[\w./-]*[\w-]\.(?:py|sh|bash|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|bats)\b|\b[tT]est_?[A-Za-z]\w{6,}|\b[A-Z]\w+Tests?\b"
 )
-_LIBRARY = re.compile(r"(?<=[a-z,] )[A-Z]+[a-z]\w+(?= *(?:[,.;]|$| or | and | ni | o | directly| in | from ))")
+_CAMEL_CASE = re.compile(r"(?<![\w`./-])[A-Za-z]+[a-z][A-Z]\w+(?![\w`/-])")
+_PLAIN_WORD = re.compile(r"(?<![\w`'])[A-Za-z][\w-]{2,}(?![\w`'])")
+_DOCUMENT = re.compile(r"[\w./*-]*\.(?:md|json|ya?ml|toml|lock|txt)|\.env\S*")
+_SOURCE_PATH = re.compile(r"(?!@)[\w.*{},-]*/[\w.*{},/-]*|[\w.-]+\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|dart|swift)")
+_SENTENCE_END = re.compile(r"(?<=[.!?*])\s+(?=[A-Z*`(])")
+_TASK = re.compile(
+    r"(?:npm|pnpm|yarn|bun|make|just|task|mise|cargo|composer|rake)(?: run| xtask)? [\w:.-]+|\w+:[\w:-]+"
+)
 _LABEL = re.compile(r"\*\*[^*]{1,40}(?::\*\*|\*\*:)")
 
 
@@ -46,6 +54,38 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
     banned: tuple[str, ...]  # literals
     wanted: tuple[str, ...]
     places: tuple[str, ...]  # the literals that say what it governs
+    outright: tuple[str, ...] = ()  # those of the banned literals that are the very objects of its ban
+    dependencies: tuple[str, ...] = ()  # plain words for what may not be imported
+    exempt: tuple[str, ...] = ()  # the places where what it bans is allowed
+
+    @cached_property
+    def required(self) -> tuple[str, ...]:
+        """The names that it says to use, call or define."""
+        words = self.rule.words
+        names = (name for name in self.wanted if is_distinctive(name) and not _DOCUMENT.fullmatch(name))
+        return tuple(name for name in names if has("rules.requires", words.partition(f"`{name}`")[0][-60:]))
+
+    @cached_property
+    def own_terms(self) -> Terms:
+        """Those that a check could restate: none of a mere preference, and no file's name."""
+        words = self.rule.words
+        if has("rules.advice", words) and not self.is_a_duty:
+            return frozenset()
+        files = (name for name in literals(words) if _FILE.fullmatch(name) or _DOCUMENT.fullmatch(name))
+        return self.terms - (terms(" ".join(files)) - terms(CODE_SPAN.sub("", words)))
+
+    @cached_property
+    def subject(self) -> Terms:
+        """The plain words that say where it applies: "handlers must not", "in the domain layer"."""
+        prose = CODE_SPAN.sub("", _LABEL.sub("", self.rule.words))
+        return terms(" ".join(map("".join, idiom("rules.subject").findall(prose))))
+
+    @cached_property
+    def is_about_the_work(self) -> bool:
+        """It says how to work on the repo, so no test or guard of the product's behaviour can hold anyone to it."""
+        acts = (WitnessKind.COMMIT, WitnessKind.EDIT, WitnessKind.READ)
+        is_an_act = any(violation.plainest.kind in acts and violation.topic for violation in self.rule.violations)
+        return is_an_act or has("rules.about_the_work", _with_code_hidden(self.rule.words))
 
     @cached_property
     def surroundings(self) -> Terms:
@@ -57,11 +97,24 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
         return frozenset(_NUMBER.findall(_LINK_TARGET.sub("", self.rule.words))) - {"0", "1"}
 
     @cached_property
-    def named(self) -> tuple[str, ...]:
-        """The files and tests that its passage says enforce something."""
-        sentences = re.split(r"(?<=[.!?*])\s+(?=[A-Z*`])", self.rule.passage or self.rule.text)
-        claims = [text for text in sentences if has("rules.enforced", _with_code_hidden(text))]
-        return tuple(dict.fromkeys(name.removeprefix("./") for text in claims for name in _FILE.findall(text)))
+    def named(self) -> dict[str, bool]:
+        """The files, tests and commands that its passage says enforce something; true where that is this rule."""
+        text = " ".join(self.rule.text.split())
+        sentences = _SENTENCE_END.split(" ".join(self.rule.passage.split()) or text)
+        own = next((index for index, sentence in enumerate(sentences) if text[-30:] in sentence), -2)
+        found: dict[str, bool] = {}
+        for index, sentence in enumerate(
+            (*sentences, *self.rule.lead_in.split("\n")[-1:] * self.rule.lead_in.endswith(":"))
+        ):
+            prose = _with_code_hidden(sentence)
+            if has("rules.enforced", prose):
+                is_next = index == own + 1 < len(sentences) and has("rules.refers_back", prose)
+                names = [name.removeprefix("./") for name in _FILE.findall(sentence)]
+                for name in names or filter(
+                    _TASK.fullmatch, map("".join, idiom("rules.enforcing_command").findall(sentence))
+                ):
+                    found[name] = found.get(name) or is_next or name in self.rule.words
+        return found
 
     @cached_property
     def is_a_duty(self) -> bool:
@@ -120,26 +173,56 @@ def _from_the_ban_on(text: str) -> str:
     return text[ban.start() :] if ban and not has("rules.bans_what_came_before", prose) else text
 
 
-def _places(text: str) -> list[str]:
-    found = []
+def _places(text: str) -> tuple[list[str], list[str]]:
+    """Those that it governs, and those that it exempts."""
+    governed, exempt = [], []
+    confines = has("rules.confines", _with_code_hidden(text))
     for span in CODE_SPAN.finditer(text):
+        before = text[max(0, span.start() - 32) : span.start()]
         is_path = "/" in span[2] or re.fullmatch(r"[\w.*-]+", span[2])
-        follows = idiom("rules.governed").match(text, span.end())
-        if is_path and (follows or has("rules.place", text[max(0, span.start() - 24) : span.start()])):
-            found.append(span[2])
-    return found
+        if (is_path and has("rules.outside", before)) or (confines and _SOURCE_PATH.fullmatch(span[2])):
+            exempt.append(span[2])
+        elif is_path and (idiom("rules.governed").match(text, span.end()) or has("rules.place", before)):
+            governed.append(span[2])
+    return governed, exempt
+
+
+def _is_the_object(literal: str, forbidden: str) -> bool:
+    """Of "never call `a` or `b` on `c`", both `a` and `b`; but not `a` in "never call `a` without a lock"."""
+    before, _, after = forbidden.partition(literal)
+    if has("rules.narrows", after.lstrip("`")):
+        return False
+    between = terms(CODE_SPAN.sub("", before.removesuffix("`"))) - terms(table("rules")["using"])
+    is_indirect = has("rules.indirect", _with_code_hidden(before.removesuffix("`")))
+    return not is_indirect and len(between) <= (2 if is_distinctive(literal) else 0)
+
+
+def _banned(rule: Rule, forbidden: str) -> list[str]:
+    """Names in code. A document is edited and a command is run, which no search of the code would see."""
+    is_run = has("rules.about_a_command", forbidden)
+    prose = _with_code_hidden(forbidden)
+    objects = (
+        name for name in _CAMEL_CASE.findall(prose) if rule.force is Force.BAN and _is_the_object(name, forbidden)
+    )
+    names = (*literals(forbidden), *_BARE_CODE.findall(prose), *objects)
+    commands = {violation.named_command for violation in rule.violations} if is_run else set()
+    return [name for name in names if name not in commands and not _DOCUMENT.fullmatch(name)]
 
 
 @lru_cache(maxsize=4)  # the mechanisms are asked about one rule after another
 def demand_of(rule: Rule) -> Demand:
     sides = sides_of(rule)
     text = _LINK_TARGET.sub("", rule.words)
-    places = _places(text)
+    places, exempt = _places(text)
     is_about_an_act = any(one.plainest.kind in (WitnessKind.EDIT, WitnessKind.READ) for one in rule.violations)
     forbidden = "" if is_about_an_act else _from_the_ban_on(re.split(r"(?i)\bsee [`\[]", sides.banned.text)[0])
-    banned = [*literals(forbidden), *_BARE_CODE.findall(_with_code_hidden(forbidden))]
-    if has("rules.depends", text):
-        banned += [name.lower() for name in _LIBRARY.findall(_with_code_hidden(forbidden))]
+    banned = [name for name in _banned(rule, forbidden) if name not in (*places, *exempt)]
+    outright = [name for name in banned if _is_the_object(name, forbidden)]
+    if exempt and not banned:  # "only `db/` may import `sqlite3`" bans it everywhere else
+        banned = outright = [name for name in _banned(rule, text) if name not in exempt]
+        places = [place for place in places if place not in banned]
+    dependence = idiom("rules.depends").search(_with_code_hidden(forbidden))
+    depended_on = CODE_SPAN.sub("", _core(forbidden[dependence.end() :], least=1)) if dependence else ""
     is_ban = rule.force is Force.BAN
     core = terms(_core(_LABEL.sub("", sides.banned.text if is_ban and sides.banned.text else text)))
     return Demand(
@@ -148,7 +231,10 @@ def demand_of(rule: Rule) -> Demand:
         core or terms(text),
         is_ban,
         terms(_core(_from_the_ban_on(sides.banned.text), least=1)),
-        tuple(dict.fromkeys(literal for literal in banned if literal not in places)),
-        tuple(literal for literal in literals(sides.wanted.text) if literal not in places),
+        tuple(dict.fromkeys(banned)),
+        tuple(name for name in literals(sides.wanted.text) if name not in (*places, *banned)),
         tuple(places),
+        tuple(outright),
+        tuple(word for word in _PLAIN_WORD.findall(depended_on) if not all(map(is_weak, terms(word)))),
+        tuple(exempt),
     )

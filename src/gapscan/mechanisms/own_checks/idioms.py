@@ -45,6 +45,10 @@ class Framework(Struct, frozen=True):
     test: re.Pattern[str]
     suite: re.Pattern[str]
     runners: tuple[tuple[str, ...], ...]
+    walk_hints: tuple[str, ...]
+
+    def may_walk(self, text: str) -> bool:
+        return any(map(text.__contains__, self.walk_hints))
 
 
 @cache
@@ -56,7 +60,8 @@ def suffixes_of_tests() -> dict[str, str]:
 def framework_named(name: str) -> Framework:
     entry = table("tests")[name]
     files, test, suite = (re.compile(entry[key]) for key in ("files", "test", "suite"))
-    return Framework(name, files, test, suite, tuple(tuple(runner.split()) for runner in entry["runners"]))
+    runners = tuple(tuple(runner.split()) for runner in entry["runners"])
+    return Framework(name, files, test, suite, runners, tuple(entry["walk_hints"]))
 
 
 @lru_cache(maxsize=65536)

@@ -10,11 +10,14 @@ from gapscan.mechanisms.answers import NO_TEST
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.own_checks.checks import Check
 from gapscan.mechanisms.own_checks.collection import collects, starts_tests, without_meter
+from gapscan.mechanisms.own_checks.demands import Demand
 from gapscan.mechanisms.own_checks.idioms import framework_of, has, holds, suffixes_of_tests, word_list
 from gapscan.mechanisms.own_checks.index import Index
+from gapscan.mechanisms.own_checks.modules import modules_of
+from gapscan.mechanisms.own_checks.needles import pieces
 from gapscan.mechanisms.own_checks.plugins import plug_ins
 from gapscan.mechanisms.own_checks.searches import Search, search_of
-from gapscan.mechanisms.own_checks.selection import is_validator, stem_of, texts_within
+from gapscan.mechanisms.own_checks.selection import instruction_terms, is_validator, relevance, stem_of, texts_within
 from gapscan.mechanisms.own_checks.source import Source
 from gapscan.mechanisms.own_checks.suites import Case, SuiteFile, Suites
 from gapscan.mechanisms.own_checks.validators import Validator
@@ -23,9 +26,14 @@ from gapscan.mechanisms.runs import Run
 from gapscan.model import Answer, ControlKind, Evidence, yes
 from gapscan.repo import is_foreign, name_of, suffix_of
 
-SCRIPT_BYTES = 600_000
-MAX_TESTS_OF_A_FILE = 40  # that are read in full before any rule resembles them
+SCRIPT_BYTES = 400_000
+MODULE_BYTES = 150_000  # of what scripts import, and again of scripts that nothing runs
+SHORT_SCRIPT = 10_000
+TITLE_BYTES = 2_500_000  # of tests of behaviour, whose titles are indexed
+MAX_CHECKS_OF_A_FILE = 100  # that are read in full before any rule resembles them
+MAX_TESTS_OF_A_FILE = 40
 MAX_NAMED_TESTS = 8
+MAX_HOLDERS = 20  # of one word
 
 _QUOTED_FILE = re.compile(r"""["'/]([\w.-]{1,80}\.\w{1,4})["']""")
 
@@ -54,9 +62,6 @@ class Inventory:
         self._add_scripts()
         self._add_steps()
         self._add_tests()
-        for search in self.searches:
-            if search.run.argv[0] == "pygrep":
-                self._add(search.as_check(), [search.run])
         for plug_in in plug_ins(self.repo, self.runs):
             self._add(plug_in.check, list(plug_in.runs))
             self._kinds[plug_in.check] = ControlKind.LINTER
@@ -64,6 +69,11 @@ class Inventory:
     @cached_property
     def searches(self) -> list[Search]:
         return [search for run in self.runs if (search := search_of(self.repo, run))]
+
+    def is_traced(self, check: Check) -> bool:
+        """Whether it is a search whose effect is known, so that nothing need be inferred about it."""
+        near = (search for search in self.searches if search.run.at.path == check.at.path and check.forbids)
+        return any(search.sources[0] in check.code and search.is_decided for search in near)
 
     @cached_property
     def opaque_run(self) -> Run | None:
@@ -86,18 +96,38 @@ class Inventory:
         for run in self.runs:
             if run.script and not framework_of(run.script) and _may_validate(run.script):
                 started[run.script].append(run)
-        folders, suffixes = word_list("checks.validator_folders"), word_list("checks.script_suffixes")
-        idle = [path for folder in sorted(folders) for path in self.repo.under(folder) if suffix_of(path) in suffixes]
-        idle = [path for path in idle if is_validator(path) and "hook" not in path and not framework_of(path)]
         paths = sorted(started, key=lambda path: not has("checks.validator_names", name_of(path)))
-        # One that a workflow names may be run in a way that was not followed, so it is not called idle.
-        workflows = "\n".join(self.repo.text(path) or "" for path in self.repo.under(".github/workflows") if idle)
-        paths += [
-            path for path in idle if path not in started and name_of(path) not in workflows and not is_foreign(path)
-        ]
-        for path, text in texts_within(self.repo, paths, SCRIPT_BYTES):
-            for check in Validator(Source(path, text)).checks():
-                self._add(check, started.get(path, []))
+        importers: dict[str, list[Validator]] = defaultdict(list)
+        for path, text in texts_within(self.repo, filter(self._may_inspect, paths), SCRIPT_BYTES):
+            main = Validator(Source(path, text))
+            self._add_all(main, started[path])
+            if main.can_fail and (main.sweeps or path.endswith("main.go")):
+                for module in modules_of(self.repo, path):
+                    importers[module].append(main)
+        for path, text in texts_within(self.repo, (path for path in importers if path not in started), MODULE_BYTES):
+            runs = [run for main in importers[path] for run in started[main.source.path]]
+            self._add_all(Validator(Source(path, text), main=importers[path][0]), runs)
+        idle = (path for path in self._named_as_checks() if path not in started and path not in importers)
+        for path, text in texts_within(self.repo, idle, MODULE_BYTES):
+            self._add_all(Validator(Source(path, text)), [])
+
+    def _may_inspect(self, path: str) -> bool:
+        """A script that builds or releases is read only if the instructions speak of it."""
+        is_named = has("checks.validator_names", path.replace("/", ".")) or "hook" in path
+        is_short = len(self.repo.text(path) or "") < SHORT_SCRIPT
+        return is_named or is_short or relevance(path, self.survey.shared(instruction_terms)) >= 0.4
+
+    def _named_as_checks(self) -> list[str]:
+        """Without those that a workflow names, which may be run in a way that was not followed."""
+        folders, suffixes = word_list("checks.validator_folders"), word_list("checks.script_suffixes")
+        paths = [path for folder in sorted(folders) for path in self.repo.under(folder) if suffix_of(path) in suffixes]
+        paths = [path for path in paths if is_validator(path) and "hook" not in path and not framework_of(path)]
+        workflows = "\n".join(self.repo.text(path) or "" for path in self.repo.under(".github/workflows") if paths)
+        return [path for path in paths if name_of(path) not in workflows and not is_foreign(path)]
+
+    def _add_all(self, validator: Validator, runs: list[Run]) -> None:
+        for check in validator.checks():
+            self._add(check, runs)
 
     def _add_steps(self) -> None:
         """Shell text that is written into a workflow or a hook."""
@@ -110,20 +140,31 @@ class Inventory:
 
     def _add_tests(self) -> None:
         sweeping = {case for file in self.suites.sweeping() for case in file.sweeping_cases()}
+        budget = TITLE_BYTES
         for file in self.suites.files.values():
-            for case in file.cases:
-                if case not in sweeping or len(self._in_file[file.path]) >= MAX_TESTS_OF_A_FILE:
+            budget -= len(file.text)
+            for case in file.cases if budget > 0 or file.may_sweep else ():
+                if case not in sweeping or len(self._in_file[file.path]) >= MAX_CHECKS_OF_A_FILE:
                     self.index.add(case, terms(case.name))
                 elif check := file.check(case):
-                    self._add(check)
+                    for one in (*file.parts_of(case), check):
+                        self._add(one)
+
+    def _scripts_of_task(self, command: str) -> list[str]:
+        task = command.rpartition(" ")[2]
+        runs = (run for run in self.runs if run.script in self._in_file)
+        return list(
+            {run.script: 0 for run in runs if any(at.note == task for one in run.lineage() for at in one.tasks)}
+        )
 
     def named(self, name: str, words: Terms) -> list[Check]:
-        """The checks in the file, or the test, that the instructions call by this name: those nearest to the words."""
+        """The checks in the file, test or task that the instructions call by this name: those nearest to the words."""
         paths = [
             path
             for path in self.repo.named(name_of(name))
             if path.endswith(name) and name_of(name) not in ("main.rs", "lib.rs")
         ]
+        paths = paths or self._scripts_of_task(name)
         if len(paths) > 2:
             return []
         files = filter(None, map(self.suites.file, paths))
@@ -131,6 +172,25 @@ class Inventory:
         cases = sorted(cases, key=lambda case: -len(terms(case.name) & words))[:MAX_NAMED_TESTS]
         scripted = (check for path in paths if not framework_of(path) for check in self._in_file.get(path, ()))
         return [*scripted, *filter(None, (case.file.check(case) for case in cases))]
+
+    def holding(self, demand: Demand) -> list[Check]:
+        """The checks of conventions that hold one of the rule's names or numbers, however common its words are."""
+        names = (
+            *demand.banned,
+            *demand.required,
+            *demand.dependencies,
+            *(demand.numbers if demand.sets_a_limit else ()),
+        )
+        words = {piece.lower() for name in names for piece in pieces(name)}
+        return [check for word in sorted(words) for check in self._holders.get(word, ())[:MAX_HOLDERS]]
+
+    @cached_property
+    def _holders(self) -> dict[str, list[Check]]:
+        found = defaultdict(list)
+        for check in self.conventions:
+            for word in (*(check.searched.words if check.sweeps else ()), *check.limits):
+                found[word].append(check)
+        return found
 
     def reading(self, place: str) -> Iterator[Check]:
         """The tests that open one named file, which need no walk to see all that a rule about it governs."""
@@ -173,6 +233,7 @@ class Inventory:
         return NO_TEST
 
     def runs_of(self, check: Check) -> list[Run]:
+        check = check.test or check
         framework = framework_of(check.at.path)
         if check in self._runs_of or framework is None:
             return self._runs_of.get(check, [])

@@ -1,7 +1,7 @@
 """Whether a check is aimed at a rule. Each way of linking stands alone; silence beats a guess."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
@@ -9,14 +9,15 @@ from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.patterns import Dialect, PatternError, compile_pattern
 from gapscan.mechanisms.own_checks.checks import Check, Kind
 from gapscan.mechanisms.own_checks.demands import Demand
-from gapscan.mechanisms.own_checks.idioms import framework_of, has, table, word_list
+from gapscan.mechanisms.own_checks.idioms import framework_of, has, idiom, table
+from gapscan.mechanisms.own_checks.needles import is_distinctive, pieces, position, spellings
 from gapscan.mechanisms.own_checks.places import Layout
 from gapscan.mechanisms.own_checks.words import Terms, strong, terms, unescaped
+from gapscan.prose.witnesses.wording import literals
+from gapscan.repo import name_of
 
 Weigh = Callable[[Iterable[str]], float]
 
-_PIECE = re.compile(r"\w+|!(?!=)|(?<= )\*")
-_PACKAGE = re.compile(r"(?:@|org\.|com\.|io\.)([a-z]+)")
 _EQUALS, _DIFFERS = (re.compile(rf"""(?<![=!]){sign}==? *(?:Ok\()?["'](\w+)""") for sign in "=!")
 _REMEDY = re.compile(r"(?i)[;—]|\. |, use\b| - ")
 
@@ -41,12 +42,13 @@ BARS = {
         Bar(2.2, 0.65, 0.7),
         Bar(2.7, 0.5, 0.9),
         Bar(3.2, 0.62, 0.5),
-        Bar(3.7, 0.8, 0.2),
-        Bar(3.3, 0.95, 0.2),
+        Bar(3.7, 0.8, 0.35),
+        Bar(3.3, 0.95, 0.3),
     ),
     Kind.PRECONDITION: (Bar(1.7, 0.4, 0.7), Bar(2.8, 0.7, 0.5)),
     Kind.INVARIANT: (Bar(2.3, 0.75, 0.75), Bar(3.5, 0.75, 0.55)),
 }
+FEW_NEEDLES = 6
 NAMED_SHARE = 0.5  # of a rule's words, in a check that only its passage names
 
 
@@ -57,28 +59,6 @@ class Link(Struct, frozen=True):
     compares: bool = False  # the check compares a stored copy with a fresh one
 
 
-def _pieces(text: str) -> str:
-    """Text with its punctuation evened out, so that code can be found in a regex for it."""
-    return f" {' '.join(_PIECE.findall(text))} "
-
-
-def _sought(literal: str) -> str:
-    """`fetch(...)` is sought as `fetch`, and `from x import y` as it stands."""
-    return _pieces(re.sub(r"\(.*\)$|<[^<>]*>", "", literal).removeprefix("import ").removeprefix("node:"))
-
-
-def looks_for(check: Check, literal: str) -> bool:
-    """Whether the literal is one of the things that it searches for, and more than a word in one."""
-    sought = _sought(literal)
-    for choice in (choice for needle in check.sought for choice in unescaped(needle).split("|") if len(sought) >= 4):
-        pieces = _pieces(choice)
-        if sought in pieces and set(pieces.split()) - set(sought.split()) <= word_list("searches.filler"):
-            return True
-        if (package := _PACKAGE.match(choice)) and package[1].removesuffix("framework") == literal:
-            return True
-    return False
-
-
 def _finds(needle: str, text: str) -> bool:
     try:
         return len(needle) >= 4 and (needle in text or bool(compile_pattern(needle, Dialect.PCRE, "m").test(text)))
@@ -86,15 +66,22 @@ def _finds(needle: str, text: str) -> bool:
         return False
 
 
-def _says_no_to(check: Check, literal: str) -> bool:
-    """Whether its name or a message bans the literal in so many words."""
-    sought = _sought(literal)
-    for text in (check.title, *check.messages) if len(sought) >= 5 else ():
-        before, found, after = _pieces(_REMEDY.split(text)[0]).partition(sought)
-        is_subject = len(before.split()) <= 1 and has("checks.negative", " ".join(after.split()[:6]))
-        if found and (is_subject or has("checks.negative", " ".join(before.split()[-4:]))):
-            return True
-    return False
+def _mentions(check: Check, name: str, *, remedies: bool) -> Iterator[tuple[str, str]]:
+    """The words before and after each mention of the name in its title and messages."""
+    wanted = next(iter(reversed(spellings(name))), ())
+    for text in (check.title, *check.messages) if wanted else ():
+        said = pieces(text if remedies else _REMEDY.split(text)[0]) if wanted[0] in text else ()
+        if (start := position(wanted, said)) >= 0:
+            yield " ".join(said[:start]), " ".join(said[start + len(wanted) :])
+
+
+def _says_no_to(check: Check, name: str) -> bool:
+    """Whether its title or a message bans the name in so many words."""
+    return any(
+        (" " not in before and has("checks.negative", " ".join(after.split()[:6])))
+        or has("checks.negative", " ".join(before.split()[-4:]))
+        for before, after in _mentions(check, name, remedies=False)
+    )
 
 
 class Linker:
@@ -102,8 +89,12 @@ class Linker:
         self.layout, self.weigh = layout, weigh
 
     def link(self, demand: Demand, check: Check) -> Link | None:
+        if check.kind is not Kind.CONVENTION and demand.is_about_the_work:
+            return None
         link = (
             self._by_banned_literal(demand, check)
+            or _by_dependency(demand, check)
+            or self._by_required_name(demand, check)
             or _by_sample(demand, check)
             or self._by_limit(demand, check)
             or self._by_circumstance(demand, check)
@@ -126,16 +117,29 @@ class Linker:
     def _by_banned_literal(self, demand: Demand, check: Check) -> Link | None:
         if not demand.banned or check.kind is not Kind.CONVENTION:
             return None
-        if not check.sweeps and not any(place.endswith(named) for place in check.places for named in demand.places):
+        if not check.sweeps and not _reads_its_file(demand, check):
             return None
         for literal in demand.banned:
-            words = terms(literal)
-            if (words <= check.vocabulary or literal.isalpha()) and (
-                (check.forbids and looks_for(check, literal)) or _says_no_to(check, literal)
-            ):
-                said = terms(" ".join((check.title, *check.messages, check.context))) | words
-                if demand.is_only_about(check.vocabulary) or self._share(said, demand.core) >= 0.6:
+            if _searches_for(demand, check, literal) or _says_no_to(check, literal):
+                said = terms(" ".join((check.title, *check.messages, check.context, literal)))
+                if (
+                    literal in demand.outright
+                    or demand.is_only_about(check.vocabulary)
+                    or self._share(said, demand.core) >= 0.6
+                ):
                     return Link(check, f"it looks for `{literal}`", 10 + self._share(check.vocabulary, demand.terms))
+        return None
+
+    def _by_required_name(self, demand: Demand, check: Check) -> Link | None:
+        """It fails where the name is missing, or its complaint sends people to the name."""
+        for name in demand.required if check.kind is Kind.CONVENTION and check.sweeps else ():
+            rest = strong(demand.core - terms(name))
+            is_on_topic = len(rest) <= 1 or not rest.isdisjoint(check.vocabulary - terms(name))
+            if is_on_topic and check.searched.finding(name) and check.misses(name):
+                return Link(check, f"it fails where `{name}` is missing", 9)
+            mentions = _mentions(check, name, remedies=True)
+            if is_on_topic and any(has("rules.requires", f"{before} ") for before, _ in mentions):
+                return Link(check, f"its complaint asks for `{name}`, as the rule does", 8)
         return None
 
     def _by_limit(self, demand: Demand, check: Check) -> Link | None:
@@ -143,7 +147,8 @@ class Linker:
         for number in sorted(demand.numbers & check.limits.keys()) if demand.sets_a_limit else ():
             shared = terms(" ".join((check.title, *check.messages, check.limits[number]))) & demand.surroundings
             is_telling = check.sweeps or len(number) > 1  # any test may count to three
-            if is_telling and len(shared) >= 2 and self._share(shared, demand.core - demand.numbers) >= 0.4:
+            is_close = is_telling and len(shared) >= 2 and self._share(shared, demand.core - demand.numbers) >= 0.4
+            if is_close or (len(number) > 1 and check.kind is Kind.CONVENTION and _counts_lines(demand, check)):
                 return Link(check, f"it holds the same thing to {number}", 7)
         return None
 
@@ -165,8 +170,8 @@ class Linker:
         return None
 
     def _by_restatement(self, demand: Demand, check: Check) -> Link | None:
-        phrases = [(text, words) for text, words in check.phrases if len(words & demand.terms) >= 2]
-        if not phrases:
+        phrases = [(text, words) for text, words in check.phrases if len(words & demand.own_terms) >= 2]
+        if not phrases or (check.kind is Kind.BEHAVIOUR and not _knows_a_name(demand, check)):
             return None
         bars = BARS[Kind.BEHAVIOUR if check.kind is Kind.CONVENTION and not check.sweeps else check.kind]
         of_rule = self._share(check.vocabulary, demand.core_for(check.vocabulary))
@@ -179,23 +184,76 @@ class Linker:
                 return Link(check, f'"{text[:100]}" restates the rule', weight * of_phrase * of_rule)
         return None
 
-    def by_name(self, demand: Demand, check: Check, name: str) -> Link | None:
-        """For a check in a file that the rule's passage says enforces something."""
+    def by_name(self, demand: Demand, check: Check, name: str, *, is_alone: bool) -> Link | None:
+        """For a check in a file that the rule's passage says enforces something. `is_alone`: the file has few."""
         about = demand.core - terms(name)
         share = self._share(check.vocabulary, demand.core)
-        is_in_rule = name in demand.rule.words
-        if not framework_of(check.at.path) and about and about.isdisjoint(check.vocabulary):
+        is_in_rule = demand.named[name]
+        if not is_alone and not framework_of(check.at.path) and about and about.isdisjoint(check.vocabulary):
             return None
-        if _numbers_agree(demand, check) and (is_in_rule or not about or (demand.is_a_duty and share >= NAMED_SHARE)):
+        if _numbers_agree(demand, check) and (is_in_rule or (demand.is_a_duty and share >= NAMED_SHARE)):
             return Link(check, f"the instructions name `{name}` as its check", 5 + share)
         return None
+
+
+def _searches_for(demand: Demand, check: Check, name: str) -> bool:
+    """A plain word may be in any test's data, so there the test must also be called something to the point."""
+    if not check.forbids or not check.searched.finding(name) or check.misses(name):
+        return False
+    if name.endswith("/") and not has("rules.depends", demand.rule.words):
+        return False  # a folder is in any check's list of places
+    is_apt = has("checks.convention_names", check.context) or terms(f"{check.title} {check.context}") & demand.terms
+    return is_distinctive(name) or not framework_of(check.at.path) or len(check.sought) <= FEW_NEEDLES or bool(is_apt)
+
+
+def _reads_its_file(demand: Demand, check: Check) -> bool:
+    return any(place.endswith(named) for place in check.places for named in demand.places)
+
+
+def _by_dependency(demand: Demand, check: Check) -> Link | None:
+    """For "the model must not import Redis", and for a ban on whole kinds of library in the folder that is checked."""
+    if not (demand.dependencies and check.sweeps and check.forbids and has("checks.about_imports", check.everything)):
+        return None
+    for word in demand.dependencies:
+        if check.searched.finding(word.lower()):
+            return Link(check, f"it looks for `{word}`", 9)
+    governed = strong(terms(" ".join(demand.places)) or demand.subject) - terms(" ".join(demand.dependencies))
+    is_there = not governed.isdisjoint(terms(" ".join(check.places)))
+    if is_there and check.sought and has("rules.kinds_of_library", " ".join(demand.dependencies)):
+        return Link(check, "it refuses a list of dependencies in the part that the rule governs", 5)
+    return None
+
+
+def _counts_lines(demand: Demand, check: Check) -> bool:
+    """Whether both are about the length of the same thing."""
+    thing = idiom("rules.has_lines").search(demand.rule.words)
+    if not thing or not has("rules.lines", demand.rule.words) or not has("checks.counts_lines", check.code):
+        return False
+    if thing["guide"]:
+        return name_of(demand.rule.path) in check.everything or "AGENTS" in check.everything
+    return check.sweeps and bool(thing["part"]) == has("checks.about_functions", check.everything)
+
+
+def _knows_a_name(demand: Demand, check: Check) -> bool:
+    """A test of behaviour that holds none of the rule's identifiers is about something else."""
+    names = [
+        spelled
+        for name in (*demand.banned, *literals(demand.rule.words))
+        if is_distinctive(name)
+        for spelled in spellings(name)
+    ]
+    known = check.everything.lower()
+    return not names or any(spelled[-1].lower() in known for spelled in names)
 
 
 def _by_sample(demand: Demand, check: Check) -> Link | None:
     """For a rule of a known kind, where what the check searches for is in the catalogue's sample of it."""
     for witness in demand.samples if check.sweeps and check.forbids else ():
         for needle in check.sought:
-            is_about_it = strong(terms(f"{unescaped(needle)} {check.title}")) & demand.terms
+            is_about_it = (
+                strong(terms(f"{unescaped(needle)} {check.title} {' '.join(check.messages[: demand.is_ban])}"))
+                & demand.terms
+            )
             if (
                 is_about_it
                 and _finds(needle, witness.content)
@@ -232,6 +290,8 @@ def _is_another_guard(demand: Demand, check: Check) -> bool:
 def _takes_its_side(demand: Demand, check: Check, phrase: str) -> bool:
     """A message must be a complaint. A test of behaviour needs a duty, and "does X" is no test of "never X"."""
     is_negative = has("checks.negative", phrase)
+    if check.kind is Kind.PRECONDITION and demand.is_ban and not demand.is_about_starting:
+        return False
     if check.sweeps or check.kind is Kind.PRECONDITION:
         return is_negative or has("guards.complains", phrase) or not strong(demand.core).isdisjoint(terms(check.title))
     if has("checks.permits", phrase) and not is_negative:
@@ -247,7 +307,7 @@ def _numbers_agree(demand: Demand, check: Check) -> bool:
 def _details_agree(demand: Demand, check: Check) -> bool:
     """A check of another module, or of another number, is a near miss however alike the words are."""
     subject = [literal for literal in demand.wanted if demand.rule.words.lstrip("*").startswith(f"`{literal}`")]
-    telling = demand.banned or subject
+    telling = [*demand.banned, *(word for word in demand.dependencies if word[0].isupper())] or subject
     if telling and check.sweeps and not any(_knows(check, literal) for literal in telling):
         return False
     return _numbers_agree(demand, check)

@@ -22,6 +22,7 @@ from gapscan.repo import name_of
 
 MAX_CANDIDATES = 25  # checks that one rule is compared with
 MAX_LINKS = 3
+FEW_CHECKS = 4  # a script with no more has one purpose
 MAX_RUNS = 6  # of one check
 
 
@@ -45,7 +46,8 @@ class OwnChecks(Mechanism):
         traced = list(self._searched(demand))
         yield from traced
         if not any(control.questions.refuses.is_yes for control in traced):
-            yield from filter(None, (self._control(demand, link) for link in self.links(demand)))
+            links = (link for link in self.links(demand) if not self.inventory.is_traced(link.check))
+            yield from filter(None, (self._control(demand, link) for link in links))
 
     def guards(self) -> Iterator[Guard]:
         """Each file of convention tests or lint rules that something runs."""
@@ -68,7 +70,7 @@ class OwnChecks(Mechanism):
 
     def _searched(self, demand: Demand) -> Iterator[Control]:
         for search in self.inventory.searches:
-            if control := search_control(search, demand, self.linker.layout):
+            if control := search_control(search, demand, self.linker):
                 yield control
 
     def links(self, demand: Demand) -> list[Link]:
@@ -82,13 +84,15 @@ class OwnChecks(Mechanism):
         inventory, linker = self.inventory, self.linker
         yield from self.copies.links(demand)
         for name in demand.named:
-            yield from (linker.by_name(demand, check, name) for check in inventory.named(name, demand.terms))
+            checks = inventory.named(name, demand.terms)
+            yield from (linker.by_name(demand, check, name, is_alone=len(checks) <= FEW_CHECKS) for check in checks)
         if demand.is_about_process:
             return
         for place in demand.places if demand.banned else ():
             yield from (linker.link(demand, check) for check in inventory.reading(place))
         for topic in demand.shortcuts:
             yield from (by_shortcut(topic, check) for check in inventory.conventions)
+        yield from (linker.link(demand, check) for check in inventory.holding(demand))
         for entry, words in inventory.index.sharing(demand.terms | demand.sample_terms, most=MAX_CANDIDATES):
             if isinstance(entry, Case) and not linker.may_restate(demand, words):
                 continue

@@ -1,21 +1,29 @@
 """Whether the files that a check inspects are those that a rule governs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.own_checks.checks import Check
 from gapscan.mechanisms.own_checks.demands import Demand
-from gapscan.mechanisms.own_checks.idioms import word_list
-from gapscan.mechanisms.own_checks.source import strings_in
-from gapscan.mechanisms.own_checks.words import strong, terms
-from gapscan.repo import Repo, folder_of, is_under, name_of, suffix_of
+from gapscan.mechanisms.own_checks.idioms import framework_of, has, word_list
+from gapscan.mechanisms.own_checks.source import strings_in, without_strings
+from gapscan.mechanisms.own_checks.words import Terms, strong, terms
+from gapscan.repo import Repo, folder_of, is_under, join, name_of, suffix_of
 
+MUCH = 0.4
+
+_PROSE = ("", ".md", ".mdx", ".txt", ".rst")
 _PATH = re.compile(r"[\w.*{},/$-]{2,120}")
 _PLACEHOLDER = re.compile(r"\$?\{\w*\}|\$\w+")
 _SEGMENT = re.compile(r"[A-Za-z_][\w-]*")
 _COMPARES = re.compile(r"\bin\b(?! *\w*[(.\[])|includes\(|[cC]ontains?\(|[mM]atch\w*\(|assert|expect\(")
 _OPENED = re.compile(r"""(?:Path|lob|Sync|read_dir|include_str!|Walk\w*|open)\(\s*["'`]([^"'`\n]+)""")
+_HANDED = re.compile(r"""(\w+)(?:\(\s*|: \[?)["']((?:\./)?(\w+)(?:/[\w.*{},/-]*)?)["']""")
+_SEARCHED = re.compile(r"(?m)\b(?:grep(?! -\w*v)|rg|find) [^|;\n]*")
+_UNQUOTED = re.compile(r"(?<= )(?:\./)?[a-zA-Z][\w.*/-]*(?=[ )]|$)")
 _OPENS = re.compile(r"Path|path\b|join|resolve|glob|[wW]alk|[rR]ead|open\(| / |ROOT|_DIR|Dir\b|URL\(|grep|Command")
 
 
@@ -23,6 +31,12 @@ def places_in(code: str) -> tuple[str, ...]:
     """The strings on the lines that build or open a path."""
     lines = (line for line in code.split("\n") if _OPENS.search(line) and not _COMPARES.search(line))
     texts = (*(text for line in lines for text in strings_in(line)), *_OPENED.findall(code))
+    broad = word_list("words.broad_folders")
+    texts += tuple(
+        path for taker, path, top in _HANDED.findall(code) if top in broad and not has("checks.searches", f"{taker}(")
+    )
+    words = (word for line in _SEARCHED.findall(without_strings(code)) for word in _UNQUOTED.findall(line))
+    texts += tuple(word for word in words if "/" in word or word in broad)
     return tuple(dict.fromkeys(filter(_PATH.fullmatch, texts)))
 
 
@@ -31,6 +45,10 @@ def _segments(place: str) -> list[str]:
     place = _PLACEHOLDER.sub("*", place)
     is_file = suffix_of(place) and ("/" in place or "*" in place)
     return _SEGMENT.findall(folder_of(place) if is_file else place)
+
+
+def _is_the_program(path: str) -> bool:
+    return not framework_of(path) and path.partition("/")[0] not in word_list("checks.validator_folders")
 
 
 class Layout:
@@ -47,6 +65,8 @@ class Layout:
             names for parent, names in self._children.items() if len(names) == 1 and name_of(parent) in broad
         )
         self._broad = broad.union(*only_children)
+        self._repo = repo
+        self._shares: dict[str, bool] = {}
         self._folder_names = set().union(*self._children.values())
 
     @staticmethod
@@ -75,8 +95,33 @@ class Layout:
         if is_elsewhere and (check.places or check.at.path.count("/") > 1):
             return False
         parts = self.parts(check.places)
+        if named := [_segments(place)[-1] for place in demand.places if _segments(place)]:
+            about = terms(" ".join((check.title, check.context, *check.places, *check.messages)))
+            is_named = any(terms(place) <= about or self._lies_in(place, parts) for place in named)
+            return is_named or not parts or self._is_broad(demand.places[0])
         if any(strong(terms(part)) <= demand.surroundings and terms(part) for part in parts):
             return True
-        if named := [terms(_segments(place)[-1]) for place in demand.places if _segments(place)]:
-            return not parts or any(place <= check.vocabulary for place in named)
-        return not parts or any(map(self._is_broad, check.places))
+        if not parts or any(map(self._is_broad, check.places)):
+            return True
+        return not demand.subject & self._folder_terms and any(map(self._is_much_of_the_code, parts))
+
+    def _folders_named(self, name: str) -> list[str]:
+        return [join(parent, name) for parent, names in self._children.items() if name in names]
+
+    def _lies_in(self, name: str, parts: set[str]) -> bool:
+        return any(not parts.isdisjoint(folder.split("/")) for folder in self._folders_named(name))
+
+    @cached_property
+    def _folder_terms(self) -> Terms:
+        return terms(" ".join(self._folder_names - self._broad))
+
+    def _is_much_of_the_code(self, part: str) -> bool:
+        """A check of the folder that holds most of a language's files does for a rule that names no folder."""
+        if part not in self._shares:
+            paths = (path for folder in self._folders_named(part) for path in self._repo.under(folder))
+            suffixes = Counter(suffix for path in paths if (suffix := suffix_of(path)) not in _PROSE)
+            self._shares[part] = any(
+                count >= MUCH * sum(map(_is_the_program, self._repo.with_suffix(suffix)))
+                for suffix, count in suffixes.most_common(1)
+            )
+        return self._shares[part]

@@ -19,6 +19,9 @@ _ONE_LINER = re.compile(
 )
 _ONE_LINER_HINT = re.compile(r"\|\||&&|assert|ensure!|if |unless ")  # much quicker to rule out
 _SPLIT = re.compile(r";\s*then\b|(?:\|\||&&) *(?=\{|exit|die|fail|echo|\()|\) (?=throw|\{|\w+[.(])")
+_PASSES_OVER = re.compile(r"\b(?:continue|next|return(?: \[\]| nil| None)?);?\s*\}?\s*(?:fi)?\s*$")
+_NEGATED = re.compile(r"\bif\s*\(?\s*(?:not\b|!)|\bnot in\b|\bis None\b|!==?|\|\| *continue")
+_APPENDS = re.compile(r"""\b(\w+)(?:="\$\{?\1\b|\+=["'`])""")
 _SUCCEEDS = re.compile(r"\bexit\s*\(?\s*0\b|\breturn 0\b")
 
 
@@ -46,7 +49,7 @@ def _effect(body: str) -> Effect | None:
         return Effect.STOPS
     if has("effects.advisory", bare):
         return Effect.PRINTS
-    if has("effects.records", bare) and not _SUCCEEDS.search(bare):
+    if (has("effects.records", bare) or _APPENDS.search(body)) and not _SUCCEEDS.search(bare):
         return Effect.RECORDS
     return Effect.PRINTS if has("effects.prints", bare) else None
 
@@ -78,6 +81,18 @@ def _opening_if(source: Source, row: int) -> str:
     return next((source.head(above) for above in siblings if _BRANCH.match(source.lines[above])), "")
 
 
+def _filters(source: Source, row: int) -> list[str]:
+    """The conditions that a loop passes over things with, turned into those under which it goes on."""
+    found = []
+    for child in source.children(row):
+        text = source.block(child)
+        if _is_branch(source.lines[child]) and text.count("\n") <= 3 and _PASSES_OVER.search(text):
+            head = source.head(child).strip()
+            if _NEGATED.search(head):  # any other is an exemption
+                found.append(f"if {_NEGATED.sub(' ', head)}")
+    return found
+
+
 def refusals(source: Source) -> Iterator[Refusal]:
     rows = [row for row, line in enumerate(source.lines) if line and _is_branch(line)]
     for row in rows[:MAX_BRANCHES]:
@@ -87,8 +102,15 @@ def refusals(source: Source) -> Iterator[Refusal]:
             continue
         if condition.strip(" \t}{:") == "else":
             condition = f"not ({_opening_if(source, row)})"
-        around = [source.head(above) for above in source.enclosing(row) if _BRANCH.match(source.lines[above])]
-        yield Refusal(row, condition, "\n".join((*around, condition)), body, effect)
+        branches = [above for above in source.enclosing(row) if _BRANCH.match(source.lines[above])]
+        filters = [
+            text for loop in (row, *branches) if _LOOP.match(source.lines[loop]) for text in _filters(source, loop)
+        ]
+        if _LOOP.match(condition):
+            conditions = (*map(source.head, branches), condition, *filters)
+        else:
+            conditions = (*map(source.head, branches), *(text[3:] for text in filters), condition)
+        yield Refusal(row, condition, "\n".join(conditions), body, effect)
 
 
 def is_dead_branch(refusal: Refusal) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise, takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,19 +12,23 @@ from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.patterns import Dialect, PatternError, compile_pattern
 from gapscan.evaluate.values import is_known
 from gapscan.mechanisms.answers import control_through
-from gapscan.mechanisms.own_checks.checks import Check, Kind
+from gapscan.mechanisms.own_checks.checks import Check, Kind, messages_in
 from gapscan.mechanisms.own_checks.demands import Demand
 from gapscan.mechanisms.own_checks.idioms import has, table, word_list
+from gapscan.mechanisms.own_checks.linking import Linker
+from gapscan.mechanisms.own_checks.needles import choices
 from gapscan.mechanisms.own_checks.places import Layout
 from gapscan.mechanisms.own_checks.words import Terms, spelled_out, strong, terms, unescaped
 from gapscan.mechanisms.pipelines.arguments import parse
 from gapscan.mechanisms.runs import Run
-from gapscan.model import Answer, Basis, Control, yes
-from gapscan.repo import Repo, globs, is_under, join, name_of, suffix_of
+from gapscan.model import Answer, Basis, Control, Evidence, yes
+from gapscan.repo import Repo, folder_of, globs, is_under, join, name_of, suffix_of
 
 _DIALECTS = {"egrep": Dialect.ERE, "rg": Dialect.PCRE, "pygrep": Dialect.PYTHON, "grep": Dialect.BRE}
 _CHANGED_LINES = re.compile(r"git (?:--no-pager )?(?:diff|show)(?![^|\n]*--name-(?:only|status))")
-_FILE_LIST = re.compile(r"--name-only|ls-files|\bfind ")
+_READS_FILES = re.compile(r"""(?s)(?:--name-only|ls-files|\bfind ).*xargs|\bcat "?\$\{?(?i:f|file|path)\b""")
+_VARIABLE = re.compile(r"\$\{?(\w+)")
+_ENDS_ITS_BRANCH = re.compile(r"^\s*(?:fi|else|done|- \w+:)(?:\s|$)|grep (?!-v)|\brg ")
 
 
 class Search(Struct, frozen=True, eq=False, dict=True):
@@ -36,6 +41,8 @@ class Search(Struct, frozen=True, eq=False, dict=True):
     reads_a_diff: bool
     counts: bool
     reads_changed_paths: bool = False
+    messages: tuple[str, ...] = ()  # what is said around it
+    sample_file: str = "src/example"  # one that it goes through
 
     @cached_property
     def words(self) -> Terms:
@@ -56,24 +63,31 @@ class Search(Struct, frozen=True, eq=False, dict=True):
         is_within = any(is_under(path, place) or globs.matches(place, path) for place in self.places or [""])
         return is_within and self.has_kind_of(path) and self.run.covers(path)
 
-    def fails_on_a_match(self, line: str) -> Answer | None:
+    def fails_on_a_match(self, line: str, path: str = "") -> Answer | None:
         """None for a search that needs a match, or whose result decides nothing."""
         if self.run.argv[0] == "pygrep":
             return self.run.survives()
-        found = self.run.fails_if(0, "1\n" if self.counts else f"{line}\n")
+        found = self.run.fails_if(0, "1\n" if self.counts else f"{path or self.sample_file}:1:{line.strip()}\n")
+        unfound = int(self.run.argv[0] != "find")
         if found.is_yes:
-            return None if self.run.fails_if(1, "0\n" if self.counts else "").is_yes else found
-        return found if found.is_no and self.run.fails_if(1, "").is_no else None
+            return None if self.run.fails_if(unfound, "0\n" if self.counts else "").is_yes else found
+        return found if found.is_no and self.run.fails_if(unfound, "").is_no else None
 
-    def as_check(self) -> Check:
-        """For the rules that its name restates, and for telling its files from the rule's."""
-        at = self.run.at
+    @cached_property
+    def is_decided(self) -> bool:
+        return self.fails_on_a_match(choices(self.sources[0])[0]) is not None
+
+    @cached_property
+    def check(self) -> Check:
+        """For the rules that its words restate, and for telling its files from the rule's."""
+        at = replace(self.run.at, path=join(self.run.folder, "_"))
         return Check(
             Kind.CONVENTION,
             at,
             sees=yes("its name restates the rule", at),
             fails=yes("it fails on a match", at),
             title=spelled_out(at.note.partition(":")[0]) if self.run.argv[0] == "pygrep" else "",
+            messages=self.messages,
             patterns=self.sources,
             places=tuple(f"{place}/" if not suffix_of(place) else place for place in self.places if place),
             sweeps=True,
@@ -81,23 +95,50 @@ class Search(Struct, frozen=True, eq=False, dict=True):
         )
 
 
+def _statement(repo: Repo, at: Evidence) -> tuple[str, str]:
+    """The lines that lead up to a command, with the variables that they read; and all that is said around it."""
+    lines = (repo.text(at.path) or "").split("\n")
+    start = min(at.line, len(lines)) - 1
+    while start > 0 and lines[start - 1].rstrip().endswith(("\\", "|", "$(")):
+        start -= 1
+    own = "\n".join(lines[start : at.line])
+    settings = tuple(f"{name}=" for name in _VARIABLE.findall(own))
+    sources = (line for line in lines[:start] if line.strip().removeprefix("local ").startswith(settings))
+    after = takewhile(lambda line: line.strip() and not _ENDS_ITS_BRANCH.search(line), lines[at.line : at.line + 5])
+    said = (line for line in (*lines[start : at.line], *after) if not line.lstrip().startswith("#"))
+    return "\n".join((*sources, own)), "\n".join(
+        line.partition("$(")[0] for line in said if "grep" not in line.partition("$(")[0]
+    )
+
+
+def _as_grep(argv: tuple[str, ...]) -> tuple[str, ...]:
+    """`git grep`, and `find ... -exec grep`, as the plain grep that does the same."""
+    if argv[:2] == ("git", "grep"):
+        return "grep", "-r", *argv[2:]
+    if argv[0] == "find" and "-exec" in argv[:-1]:
+        command = argv[argv.index("-exec") + 1 :]
+        names = (f"--include={name}" for option, name in pairwise(argv) if option == "-name" and "!" not in argv)
+        places = takewhile(lambda word: not word.startswith(("-", "(", "!")), argv[1:])
+        return command[0], "-r", *names, *takewhile("{}".__ne__, command[1:]), *places
+    return argv
+
+
 def search_of(repo: Repo, run: Run) -> Search | None:
-    is_git = run.argv[:2] == ("git", "grep")
-    tool = "grep" if is_git else run.argv[0]
+    tool, *words = _as_grep(run.argv)
     if tool not in _DIALECTS:
         return None
-    arguments = parse(run.argv[1 + is_git :], word_list("options.search"))
+    arguments = parse(words, word_list("options.search"))
     letters = "".join(option[1:] for option in arguments.options if not option.startswith("--"))
     operands = [*arguments.operands, *arguments.rest]
     sources = arguments.values("-e", "--regexp") or operands[:1]
     operands = operands if arguments.has("-e", "--regexp") else operands[1:]
     if not sources or not is_known(*sources) or set(letters) & set("vL") or arguments.has("--negate", "--invert-match"):
         return None
-    line = "\n".join((repo.text(run.at.path) or "").split("\n")[max(0, run.at.line - 3) : run.at.line])
-    is_piped = not operands and tool in ("grep", "egrep") and not is_git and not set(letters) & set("rR")
+    line, said = _statement(repo, run.at)
+    is_piped = not operands and tool in ("grep", "egrep") and not set(letters) & set("rR")
     reads_a_diff = is_piped and bool(_CHANGED_LINES.search(line))
     reads_paths = is_piped and "--name-only" in line and "xargs" not in line
-    if is_piped and not (reads_a_diff or reads_paths or ("xargs" in line and _FILE_LIST.search(line))):
+    if is_piped and not (reads_a_diff or reads_paths or _READS_FILES.search(line)):
         return None
     dialect = Dialect.ERE if "E" in letters else Dialect.PCRE if "P" in letters else _DIALECTS[tool]
     if "F" in letters or arguments.has("--fixed-strings"):
@@ -121,6 +162,8 @@ def search_of(repo: Repo, run: Run) -> Search | None:
         reads_a_diff,
         counts="c" in letters,
         reads_changed_paths=reads_paths,
+        messages=messages_in(said),
+        sample_file=next((path for place in places for path in repo.under(place)[:1]), "src/example"),
     )
 
 
@@ -135,23 +178,20 @@ def _violations(search: Search, demand: Demand, layout: Layout) -> Iterator[str]
     for witness in demand.samples:
         if search.covers(witness.path):
             yield witness.content
-    if demand.is_only_about(search.words) and _has_its_files(search, demand, layout):
-        yield from (
-            form
-            for literal in demand.banned
-            if terms(literal) & search.words or not terms(literal)
-            for form in _forms(literal)
-        )
+    names = demand.banned if demand.is_only_about(search.words) else demand.outright
+    names = tuple(name for name in names if terms(name) & search.words or not terms(name))
+    if names and _has_its_files(search, demand) and layout.agree(demand, search.check):
+        yield from (form for name in names for form in _forms(name))
 
 
-def _has_its_files(search: Search, demand: Demand, layout: Layout) -> bool:
+def _has_its_files(search: Search, demand: Demand) -> bool:
     if any(not search.has_kind_of(witness.path) for witness in demand.samples):
         return False
     files = [place for place in search.places if suffix_of(place) and "*" not in place]
     if files and len(files) == len(search.places) < 3:
-        return any(name_of(path) in demand.rule.text for path in files)
-    check = search.as_check()
-    return layout.agree(demand, replace(check, at=replace(check.at, path=join(search.run.folder, "_"))))
+        is_its_manifest = any(folder_of(path).endswith(place) for path in files for place in demand.places)
+        return is_its_manifest or any(name_of(path) in demand.rule.text for path in files)
+    return True
 
 
 def _required_change(search: Search, demand: Demand) -> Control | None:
@@ -166,24 +206,34 @@ def _required_change(search: Search, demand: Demand) -> Control | None:
     return control_through(replace(search.run, survives=lambda: fails), sees=sees, fails=fails, basis=Basis.INFERRED)
 
 
-def search_control(search: Search, demand: Demand, layout: Layout) -> Control | None:
+def _is_exempt(search: Search, demand: Demand, line: str) -> bool:
+    """Whether a filter after the search drops what it finds in the rule's own folder."""
+    folders = (place.rstrip("*/") for place in demand.places if "/" in place)
+    answers = [search.fails_on_a_match(line, f"{folder}/{name_of(search.sample_file)}") for folder in folders]
+    return bool(answers) and all(answer is None or answer.is_no for answer in answers)
+
+
+def search_control(search: Search, demand: Demand, linker: Linker) -> Control | None:
     if search.reads_changed_paths:
         return _required_change(search, demand)
-    if not demand.banned and not demand.samples:
+    if not demand.samples and search.check.vocabulary.isdisjoint(demand.terms) and all(map(terms, demand.banned)):
         return None
-    line = next(filter(search.matches, _violations(search, demand, layout)), None)
-    if line is None or search.matches(table("searches")["ordinary_code"]):
+    if line := next(filter(search.matches, _violations(search, demand, linker.layout)), ""):
+        why, basis = f"its pattern matches `{line.strip()[:80]}`", Basis.TRACED
+    elif _has_its_files(search, demand) and (link := linker.link(demand, search.check)):
+        why, basis, line = link.why, Basis.INFERRED, choices(search.sources[0])[0]
+    else:
         return None
-    fails = search.fails_on_a_match(f"src/example:1:{line.strip()}")
-    if fails is None:
+    fails = None if search.matches(table("searches")["ordinary_code"]) else search.fails_on_a_match(line)
+    if fails is None or (fails.is_yes and _is_exempt(search, demand, line)):
         return None
     run = replace(search.run, survives=lambda: fails)
     return control_through(
         run,
-        sees=yes(f"its pattern matches `{line.strip()[:80]}`", run.at),
+        sees=yes(why, run.at),
         fails=fails,
         harm=demand.harm,
-        basis=Basis.TRACED if fails.is_yes else Basis.INFERRED,
-        witness=line.strip()[:80],
+        basis=basis if fails.is_yes else Basis.INFERRED,
+        witness=line.strip()[:80] if basis is Basis.TRACED else "",
         fix="" if fails.is_yes else "Make the step fail when the search finds a match.",
     )

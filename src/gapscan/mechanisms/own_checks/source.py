@@ -13,6 +13,7 @@ from gapscan.repo import suffix_of
 
 MAX_LINE = 600  # characters; a longer line is data
 MAX_DEFINITION_LINES = 80
+MAX_TABLE_LINES = 600
 MAX_DEFINITIONS = 24  # that one piece of code is expanded with
 
 _QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
@@ -195,6 +196,11 @@ class Source:
             found |= newest
         return found
 
+    def names_resting_on(self, rows: Iterable[int]) -> set[str]:
+        found = self.resting_on(rows)
+        around = found.union(*map(self.enclosing, found))
+        return set(filter(None, map(self.function_at, around)))
+
     @cached_property
     def _words(self) -> list[list[str]]:
         return list(map(_NAME.findall, self.lines))
@@ -211,7 +217,7 @@ class Source:
                 at = self._definition(name, used_at)
                 if at is None or at == row or at in found or at in avoiding or has("words.exemptions", name):
                     continue
-                if len(self.rows_under(at)) <= MAX_DEFINITION_LINES:
+                if len(self.rows_under(at)) <= (MAX_DEFINITION_LINES if self.function_at(at) else MAX_TABLE_LINES):
                     found.append(at)
                     waiting.append((self.block(at), at, left - 1))
         return found

@@ -10,9 +10,12 @@ from msgspec.structs import replace
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.own_checks.checks import Check, Kind, messages_in
 from gapscan.mechanisms.own_checks.idioms import Framework, framework_of, has, holds, idiom, suffixes_of_tests
+from gapscan.mechanisms.own_checks.modules import modules_of
 from gapscan.mechanisms.own_checks.places import places_in
 from gapscan.mechanisms.own_checks.selection import instruction_terms, relevance, stem_of, texts_within
 from gapscan.mechanisms.own_checks.source import Source, without_strings
+from gapscan.mechanisms.own_checks.tables import rows_of
+from gapscan.mechanisms.own_checks.validators import Validator, handed
 from gapscan.mechanisms.own_checks.words import spelled_out
 from gapscan.model import Answer, Evidence, no, yes
 from gapscan.repo import is_foreign, name_of
@@ -27,11 +30,17 @@ def _title(found: re.Match[str]) -> str:
     return found[found.lastindex or 0]
 
 
+def _walks(source: Source, framework: Framework) -> list[int]:
+    return [row for row, line in enumerate(source.lines) if framework.may_walk(line) and has("checks.walks", line)]
+
+
 class SuiteFile:
     """A file of tests."""
 
-    def __init__(self, path: str, text: str, framework: Framework) -> None:
-        self.path, self.text, self.framework = path, text, framework
+    def __init__(self, path: str, text: str, framework: Framework, walkers: frozenset[str] = frozenset()) -> None:
+        """`walkers` are the functions of other files that go through a folder for it."""
+        self.path, self.text, self.framework, self._walkers = path, text, framework, walkers
+        self._taken_apart: set[int] = set()
         self._checks: dict[int, Check | None] = {}
 
     @cached_property
@@ -47,26 +56,28 @@ class SuiteFile:
             found.append(Case(self, _title(match), row))
         return found
 
-    @property
+    @cached_property
     def may_sweep(self) -> bool:
         """Whether it might go through the repo's own files."""
         if name_of(self.path) == "conftest.py":
             return "getsource" in self.text or "pytest_collection" in self.text
-        if not holds("checks.walk_hints", self.text):
-            return False
-        return not holds("checks.scratch_hints", self.text) or has("checks.convention_names", stem_of(self.path))
+        if not self.framework.may_walk(self.text):
+            return bool(self._walkers)
+        return not holds("checks.scratch_hints", self.text) or has("checks.convention_names", self.path)
+
+    def _has_walker(self, code: str) -> bool:
+        return any(f"{name}(" in code for name in self._walkers)
 
     def sweeping_cases(self) -> set[Case]:
         """Those that walk a folder, by themselves or through a helper or constant of the file."""
         if name_of(self.path) == "conftest.py":
             return set(self.cases)
-        lines = self.text.split("\n")
-        walks = [
-            row for row, line in enumerate(lines) if holds("checks.walk_hints", line) and has("checks.walks", line)
+        source = self.source
+        walks = _walks(source, self.framework) + [
+            row for row, line in enumerate(source.lines) if self._has_walker(line)
         ]
         if not walks:
             return set()
-        source = self.source
         rows = source.resting_on(walks)
         inside = rows.union(*map(source.enclosing, rows))
         return {case for case in self.cases if case.row in inside or not rows.isdisjoint(source.enclosing(case.row))}
@@ -75,6 +86,36 @@ class SuiteFile:
         if case.row not in self._checks:
             self._checks[case.row] = self._read(case)
         return self._checks[case.row]
+
+    @cached_property
+    def _validator(self) -> Validator:
+        return Validator(self.source, is_a_test=True)
+
+    def parts_of(self, case: Case) -> Iterator[Check]:
+        """The several things that one test refuses: the complaints of its helpers, and the rows of its tables."""
+        test, source = self.check(case), self.source
+        if test is None or not test.sweeps:
+            return
+        own = "\n".join(
+            (*map(source.head, source.enclosing(case.row)), source.decorators(case.row), source.block(case.row))
+        )
+        behind = [row for row in source.definitions_behind(own, case.row) if row not in self._taken_apart]
+        rows = {row for start in (case.row, *behind) for row in source.rows_under(start)}
+        parts = list(self._validator.checks(rows))
+        tables = (one for row in behind for one in rows_of(source, row))
+        parts = parts or [handed(test, Evidence(self.path, row + 1), text) for row, text in tables]
+        for part in parts if len(parts) > 1 else ():
+            self._taken_apart.update(behind)
+            at = replace(part.at, note=test.at.note)
+            yield replace(
+                part,
+                at=at,
+                sees=test.sees,
+                fails=test.fails,
+                places=part.places or test.places,
+                test=test,
+                fix=test.fix,
+            )
 
     def _read(self, case: Case) -> Check | None:
         """None for a test that is commented out, or that asserts nothing."""
@@ -98,7 +139,7 @@ class SuiteFile:
             return None
         in_repo = not holds("checks.scratch_hints", code)
         is_convention = in_repo and (has("checks.reads", code) or has("checks.inspects", code))
-        sweeps = in_repo and has("checks.walks", code)
+        sweeps = in_repo and (has("checks.walks", code) or self._has_walker(code))
         is_convention = is_convention or sweeps
         check = Check(
             Kind.CONVENTION if is_convention else Kind.BEHAVIOUR,
@@ -150,10 +191,23 @@ class Suites:
         def promise(path: str) -> float:
             return relevance(path, mentioned) + has("checks.convention_names", name_of(path))
 
+        self._walkers_in: dict[str, set[str]] = {}
         texts = texts_within(self.repo, sorted(self.paths, key=promise, reverse=True), TEST_BYTES)
         self.files = {
-            path: SuiteFile(path, text, framework) for path, text in texts if (framework := framework_of(path))
+            path: SuiteFile(path, text, framework, self._walkers(path, framework))
+            for path, text in texts
+            if (framework := framework_of(path))
         }
+
+    def _walkers(self, path: str, framework: Framework) -> frozenset[str]:
+        is_promising = framework.name in ("python", "javascript") and has("checks.convention_names", stem_of(path))
+        helpers = modules_of(self.repo, path, hops=1) if is_promising else []
+        for helper in helpers:
+            if helper not in self._walkers_in:
+                text = self.repo.text(helper) or "" if has("checks.helper_names", helper) else ""
+                source = Source(helper, text if framework.may_walk(text) else "")
+                self._walkers_in[helper] = source.names_resting_on(_walks(source, framework))
+        return frozenset(name for helper in helpers for name in self._walkers_in[helper])
 
     def file(self, path: str) -> SuiteFile | None:
         """Any test file, whether or not it was within the budget."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec.structs import replace
 
@@ -12,12 +12,14 @@ from gapscan.mechanisms.own_checks.places import places_in
 from gapscan.mechanisms.own_checks.refusals import Effect, Refusal, is_dead_branch, refusals
 from gapscan.mechanisms.own_checks.selection import stem_of
 from gapscan.mechanisms.own_checks.source import Source, without_strings
+from gapscan.mechanisms.own_checks.tables import calls_of, rows_of
 from gapscan.mechanisms.own_checks.words import spelled_out
 from gapscan.model import Answer, Evidence, no, yes
 from gapscan.repo import name_of
 
 _EXITS = re.compile(
-    r"\b[eE]xit\s*\(\s*(?!0?\s*\))|\bexit\s+[\"$1-9]|\bexitCode\s*=|setFailed\(|\.Fatal|\babort\b|(?m:^(?:\[|test ))"
+    r"\b(?:System)?[eE]xit\s*\(\s*(?!0?\s*\))|\bexit\s+[\"$1-9]|\bexitCode\s*=|setFailed\(|\.Fatal|\babort\b"
+    r"|(?m:^(?:\[|test ))"
 )
 _OPTION = re.compile(
     r"(?<!not )(?<!!)\b(?:args|opts|options|flags)\.(strict|check|ci|fail\w*|enforce\w*|error\w*)\b"
@@ -29,83 +31,145 @@ _RETURNS = re.compile(r"\breturn [1-9]")
 _IF = re.compile(r"(?m)^\s*(?:if\b|not \().*")
 _RUNS_TESTS = re.compile(r"(?:^|/)(?:run[-_])?(?:tests?|e2e)(?:[-_.][^/]*)?$")
 _WORD = re.compile(r"\w+")
+_ACCUMULATOR = re.compile(r"(\w+)(?:\.(?:append|extend|push|add)\(|\+=| ?= ?append\(| <<|=\"\$)")
+_KEY = re.compile(r"""\s*[(\[]?["']?([\w./-]+)["']?\s*(?::|=>|,)\s*(?:\w*[\[({])""")
 
 
 class Validator:
-    """`at` says where the text starts, if it is a step in a workflow and not a file of its own."""
+    """`at` says where the text starts, if it is a step in a workflow. `main` is the script, if this is its module."""
 
-    def __init__(self, source: Source, at: Evidence | None = None) -> None:
-        self.source, self.start = source, at or Evidence(source.path, 1)
+    def __init__(
+        self, source: Source, at: Evidence | None = None, main: Validator | None = None, *, is_a_test: bool = False
+    ) -> None:
+        self.source, self.start, self._main = source, at or Evidence(source.path, 1), main
         self.refusals = [refusal for refusal in refusals(source) if not is_dead_branch(refusal)]
         # A function that complains for itself is a check of its own, not a part of its caller's.
         self._complaining = {source.function_around(refusal.row) for refusal in self.refusals if refusal.messages}
         self._mentions = Counter(_WORD.findall(source.code))
-        self._exits = bool(_EXITS.search(without_strings(source.code).replace('exit ""', "exit $")))
-        if not self._exits and source.path.endswith((".py", "js", "ts")):  # a status that nothing exits with
+        exits = bool(_EXITS.search(without_strings(source.code).replace('exit ""', "exit $")))
+        if not exits and not main and source.path.endswith((".py", "js", "ts")):  # a status that nothing exits with
             self.refusals = [
                 replace(one, effect=Effect.PRINTS) if _RETURNS.search(one.body) else one for one in self.refusals
             ]
         self._stops = [refusal for refusal in self.refusals if refusal.effect is Effect.STOPS]
+        self.can_fail: bool = exits or is_a_test or bool(self._stops) or bool(main and main.can_fail)
         is_given_files = ("argv" in source.code or '"$@"' in source.code) and has("checks.reads", source.code)
-        is_named_so = has("checks.validator_names", name_of(source.path))
-        self._sweeps = is_named_so or (
-            (is_given_files or has("checks.walks", source.code)) and not _RUNS_TESTS.search(source.path)
+        self.is_named_so: bool = has("checks.validator_names", name_of(source.path)) or bool(main and main.is_named_so)
+        self.sweeps: bool = (
+            self.is_named_so
+            or is_a_test
+            or (
+                (is_given_files or has("checks.walks", source.code) or bool(main and main.sweeps))
+                and not _RUNS_TESTS.search(source.path)
+            )
         )
 
-    def checks(self) -> Iterator[Check]:
+    def checks(self, rows: Container[int] | None = None) -> Iterator[Check]:
+        """All of them, or those that complain on one of these rows."""
+        helpers: dict[str, Check] = {}
         for refusal in self.refusals:
-            at = Evidence(self.start.path, refusal.row + self.start.line, _note(refusal))
-            if fails := self._fails(refusal, at):
-                yield self._check(refusal, at, fails)
+            at = self._at(refusal.row, _note(refusal))
+            if (rows is None or refusal.row in rows) and (fails := self._fails(refusal, at)):
+                check, tables = self._check(refusal, at, fails)
+                yield from (handed(check, self._at(row), text) for row, text in tables)
+                yield check
+                if (around := self.source.function_around(refusal.row)) is not None and check.sweeps:
+                    helpers[self.source.function_at(around)] = check
+        for row, name in calls_of(self.source, helpers) if helpers else ():
+            if rows is None or row in rows:
+                head = self.source.head(row)
+                behind = self.source.definitions_behind(head, row, depth=1, avoiding=self._complaining)
+                values = (self.source.block(at) for at in behind if not self.source.function_at(at))
+                yield handed(helpers[name], self._at(row), "\n".join((head, *values)))
+
+    def _at(self, row: int, note: str = "") -> Evidence:
+        return Evidence(self.start.path, row + self.start.line, note)
 
     def _fails(self, refusal: Refusal, at: Evidence) -> Answer | None:
         """None where it cannot be told whether this complaint is one of those that fail the script."""
-        can_fail = self._exits or bool(self._stops)
         if refusal.effect is Effect.STOPS:
             return yes("the script fails on it", at)
-        if refusal.effect is Effect.RECORDS and can_fail:
-            return yes("the script notes it, and fails at the end", at)
-        if not self._sweeps:
+        if refusal.effect is Effect.RECORDS and not self._notes_a_fault(refusal):
             return None
-        if not can_fail or (
+        if refusal.effect is Effect.RECORDS and self.can_fail:
+            return yes("the script notes it, and fails at the end", at)
+        if not self.sweeps:
+            return None
+        if not self.can_fail or (
             refusal.effect is Effect.PRINTS and has("effects.advisory", refusal.body.lower().replace(":", " "))
         ):
             return no("the script only prints what it finds", at)
         return None
 
-    def _check(self, refusal: Refusal, at: Evidence, fails: Answer) -> Check:
+    def _notes_a_fault(self, refusal: Refusal) -> bool:
+        """As against gathering what it works on."""
+        is_said = self.is_named_so and bool(refusal.messages)
+        return is_said or has("effects.faults", without_strings(refusal.body)) or bool(self._summaries(refusal))
+
+    def _summaries(self, refusal: Refusal) -> list[Refusal]:
+        """The later complaints that are made if this one has added something to its list."""
+        added = _ACCUMULATOR.search(refusal.body) if refusal.effect is Effect.RECORDS else None
+        if added is None:
+            return []
+        name = re.compile(rf"(?<!not )(?<!!)(?<!-z \"\$)\b{added[1]}\b(?!\.length ===? 0)")
+        return [one for one in self.refusals if one.row > refusal.row and name.search(one.condition)][:1]
+
+    def _check(self, refusal: Refusal, at: Evidence, fails: Answer) -> tuple[Check, list[tuple[int, str]]]:
+        """With the rows of the tables that it goes through."""
         source = self.source
         own = f"{refusal.conditions}\n{refusal.body}"
         behind = source.definitions_behind(own, refusal.row, avoiding=self._complaining)
+        tables = {row: rows for row in behind if self.sweeps and (rows := rows_of(source, row))}
+        behind = [row for row in behind if row not in tables]
         code = "\n".join((own, *map(source.block, behind)))
-        tables = (source.block(row) for row in behind if not source.function_at(row))
+        said = (text for row in behind if not source.function_at(row) for text in messages_in(source.block(row)))
+        summary = (text for one in self._summaries(refusal) for text in one.messages if not refusal.messages)
         around = source.function_around(refusal.row)
         function = "" if around is None else source.function_at(around)
-        is_called = not function or self._mentions[function] > 1 or bool(_CALLED_BY_A_FRAMEWORK.match(function))
-        is_called = is_called or bool(around is not None and source.decorators(around))
-        return Check(
+        check = Check(
             Kind.CONVENTION,
             at,
             sees=yes("its condition and message restate the rule", at)
-            if is_called
+            if around is None or self._is_called(around)
             else no(f"nothing calls `{function}`", at),
             fails=fails,
             title=spelled_out(stem_of(source.path)) if len(self.refusals) <= 6 else "",
-            messages=(*refusal.messages, *(text for table in tables for text in messages_in(table)))[:30],
+            messages=(*refusal.messages, *summary, *said)[:30],
             context=f"{stem_of(source.path)} {function}",
             code=code,
             places=places_in(code),
-            sweeps=self._sweeps,
+            sweeps=self.sweeps,
             forbids=not all(_MISSING.search(head) for head in _IF.findall(refusal.conditions) or [refusal.condition]),
             flags=self._flags(refusal),
             fix="Make the script exit with a status other than 0 when it finds one." if fails.is_no else "",
         )
+        return check, [row for rows in tables.values() for row in rows]
+
+    def _is_called(self, function: int) -> bool:
+        name = self.source.function_at(function)
+        is_used = self._main is not None or self._mentions[name] > 1 or "export " in self.source.lines[function]
+        return is_used or bool(_CALLED_BY_A_FRAMEWORK.match(name) or self.source.decorators(function))
 
     def _flags(self, refusal: Refusal) -> tuple[str, ...]:
         """The options without which it would not fail: `--strict`, `--check`."""
         deciding = [refusal] if refusal.effect is Effect.STOPS else self._stops[-1:]
         names = ("".join(found) for one in deciding for found in _OPTION.findall(one.conditions))
         return tuple(f"--{name.replace('_', '-')}" for name in names)
+
+
+def handed(check: Check, at: Evidence, data: str) -> Check:
+    """The check, as it is when it is given this row of a table or these arguments."""
+    messages, key = messages_in(data), _KEY.match(data)
+    places = (*places_in(data), *([key[1]] if key else ()))
+    return replace(
+        check,
+        at=replace(at, note=f'says "{messages[0][:100]}"' if messages else " ".join(data.split())[:100]),
+        title="",
+        messages=messages or check.messages,
+        code=data,
+        patterns=tuple(text for text in Check.needles_in(data) if text not in (*places, *messages)),
+        places=places or check.places,
+    )
 
 
 def _note(refusal: Refusal) -> str:
