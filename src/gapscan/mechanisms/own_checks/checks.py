@@ -16,7 +16,8 @@ _PLACEHOLDER = re.compile(r"[$#]?\{[^{}]*\}|\$\w+|%[-+#\d.]*[a-z]|\\[nt]|https?:
 _SENTENCE = re.compile(r"[^\W\d_]{2,}[`'\"),:;.]* +[`'\"(]*\S+ +\S|[\u3040-\u9fff\uac00-\ud7af]{2}")
 _REGEX_MARK = re.compile(r"\\[bsSwd(.]|\.\*|\(\?|\[\^")
 _TABLE_ROW = re.compile(
-    r"""[^=(]*=\s*(?:&|new Set(?:<\w+>)?\(|frozenset\(|set\(|Object\.freeze\(|\w+\.of\(|\w+Of\(|vec!|\[\]string)?[\[({/r"'`]|\s*[(\[{]?\s*(?:\w+: )?r?["'/`]"""
+    r"[^=(]*=\s*(?:&|new Set(?:<\w+>)?\(|frozenset\(|set\(|Object\.freeze\(|\w+\.of\(|\w+Of\(|vec!|\[\]string)?"
+    r"""[\[({/r"'`]|\s*[(\[{]?\s*(?:\w+: )?r?["'/`]"""
 )
 _LIMIT = re.compile(
     r"(?:\b(\w*(?i:max|limit|cap|budget|threshold|ceiling)\w*)(?:: \w+)?(?: ?:?= ?\"?|:-|: )"
@@ -88,7 +89,7 @@ class Check(Struct, frozen=True, eq=False, dict=True):
     def sought(self) -> tuple[str, ...]:
         """The needles that it searches for: those that are compared, or listed in a table."""
         lines = (line for line in self.code.split("\n") if _TABLE_ROW.match(line) or has("checks.searches", line))
-        lines = (line for line in lines if not has("checks.selects", line))
+        lines = (line.partition("grep -v")[0] for line in lines if not has("checks.selects", line))
         texts = (
             text for line in lines for text in strings_in(line) if text in self.needles and text not in self.messages
         )

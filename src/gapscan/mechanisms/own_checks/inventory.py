@@ -46,7 +46,12 @@ def _is_an_agents_own(run: Run) -> bool:
 
 def _may_validate(path: str) -> bool:
     """A pipeline also starts the program itself, whose complaints are not about the repo."""
-    return has("checks.validator_names", name_of(path)) or "/src/" not in f"/{path}"
+    folders = path.split("/")[:-1]
+    is_the_program = "src" in folders or (
+        path.partition("/")[0] in word_list("words.broad_folders")
+        and word_list("checks.validator_folders").isdisjoint(folders)
+    )
+    return has("checks.validator_names", name_of(path)) or not is_the_program
 
 
 class Inventory:

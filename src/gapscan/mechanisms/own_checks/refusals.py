@@ -15,10 +15,10 @@ MAX_BRANCHES = 400  # in one file
 _BRANCH = re.compile(r"\s*(?:\} *)?(?:if|elif|elsif|else|unless|when|case|except|for|while)\b|.*\.forEach\(")
 _LOOP = re.compile(r"\s*(?:for|while)\b|.*\.forEach\(")
 _ONE_LINER = re.compile(
-    r"(?:\|\||&&) *(?:\{|exit|die|fail|echo|\()|^\s*(?:assert\b|(?:\w+::)?ensure!)|\S +(?:if|unless) (?!.* else )"
+    r"(?:\|\||&&) *(?:\{|exit|die|fail|echo|\(|\w+=1)|^\s*(?:assert\b|(?:\w+::)?ensure!)|\S +(?:if|unless) (?!.* else )"
 )
 _ONE_LINER_HINT = re.compile(r"\|\||&&|assert|ensure!|if |unless ")  # much quicker to rule out
-_SPLIT = re.compile(r";\s*then\b|(?:\|\||&&) *(?=\{|exit|die|fail|echo|\()|\) (?=throw|\{|\w+[.(])")
+_SPLIT = re.compile(r";\s*then\b|(?:\|\||&&) *(?=\{|exit|die|fail|echo|\(|\w+=1)|\) (?=throw|\{|\w+[.(])")
 _PASSES_OVER = re.compile(r"\b(?:continue|next|return(?: \[\]| nil| None)?);?\s*\}?\s*(?:fi)?\s*$")
 _NEGATED = re.compile(r"\bif\s*\(?\s*(?:not\b|!)|\bnot in\b|\bis None\b|!==?|\|\| *continue")
 _APPENDS = re.compile(r"""\b(\w+)(?:="\$\{?\1\b|\+=["'`])""")

@@ -26,7 +26,7 @@ from gapscan.repo import Repo, folder_of, globs, is_under, join, name_of, suffix
 
 _DIALECTS = {"egrep": Dialect.ERE, "rg": Dialect.PCRE, "pygrep": Dialect.PYTHON, "grep": Dialect.BRE}
 _CHANGED_LINES = re.compile(r"git (?:--no-pager )?(?:diff|show)(?![^|\n]*--name-(?:only|status))")
-_READS_FILES = re.compile(r"""(?s)(?:--name-only|ls-files|\bfind ).*xargs|\bcat "?\$\{?(?i:f|file|path)\b""")
+_READS_FILES = re.compile(r"""(?s)(?:--name-only|ls-files|\bfind ).*(?:xargs|-exec )|\bcat "?\$\{?(?i:f|file|path)\b""")
 _VARIABLE = re.compile(r"\$\{?(\w+)")
 _ENDS_ITS_BRANCH = re.compile(r"^\s*(?:fi|else|done|- \w+:)(?:\s|$)|grep (?!-v)|\brg ")
 
@@ -68,10 +68,9 @@ class Search(Struct, frozen=True, eq=False, dict=True):
         if self.run.argv[0] == "pygrep":
             return self.run.survives()
         found = self.run.fails_if(0, "1\n" if self.counts else f"{path or self.sample_file}:1:{line.strip()}\n")
-        unfound = int(self.run.argv[0] != "find")
         if found.is_yes:
-            return None if self.run.fails_if(unfound, "0\n" if self.counts else "").is_yes else found
-        return found if found.is_no and self.run.fails_if(unfound, "").is_no else None
+            return None if self.run.fails_if(1, "0\n" if self.counts else "").is_yes else found
+        return found if found.is_no and self.run.fails_if(1, "").is_no else None
 
     @cached_property
     def is_decided(self) -> bool:
@@ -111,20 +110,8 @@ def _statement(repo: Repo, at: Evidence) -> tuple[str, str]:
     )
 
 
-def _as_grep(argv: tuple[str, ...]) -> tuple[str, ...]:
-    """`git grep`, and `find ... -exec grep`, as the plain grep that does the same."""
-    if argv[:2] == ("git", "grep"):
-        return "grep", "-r", *argv[2:]
-    if argv[0] == "find" and "-exec" in argv[:-1]:
-        command = argv[argv.index("-exec") + 1 :]
-        names = (f"--include={name}" for option, name in pairwise(argv) if option == "-name" and "!" not in argv)
-        places = takewhile(lambda word: not word.startswith(("-", "(", "!")), argv[1:])
-        return command[0], "-r", *names, *takewhile("{}".__ne__, command[1:]), *places
-    return argv
-
-
 def search_of(repo: Repo, run: Run) -> Search | None:
-    tool, *words = _as_grep(run.argv)
+    tool, *words = ("grep", "-r", *run.argv[2:]) if run.argv[:2] == ("git", "grep") else run.argv
     if tool not in _DIALECTS:
         return None
     arguments = parse(words, word_list("options.search"))

@@ -20,7 +20,7 @@ from gapscan.mechanisms.own_checks.words import spelled_out
 from gapscan.model import Answer, Evidence, no, yes
 from gapscan.repo import is_foreign, name_of
 
-TEST_BYTES = 6_000_000
+TEST_BYTES = 4_000_000
 MAX_SWEEPING_FILES = 40
 
 _EVERY_TEST = re.compile(r"pytestmark\b|//go:build|#!\[ignore")
@@ -189,7 +189,7 @@ class Suites:
         mentioned = survey.shared(instruction_terms) if self.paths else frozenset()
 
         def promise(path: str) -> float:
-            return relevance(path, mentioned) + has("checks.convention_names", name_of(path))
+            return relevance(path, mentioned) + has("checks.convention_names", "/".join(path.split("/")[-2:]))
 
         self._walkers_in: dict[str, set[str]] = {}
         texts = texts_within(self.repo, sorted(self.paths, key=promise, reverse=True), TEST_BYTES)

@@ -26,7 +26,7 @@ _OPTION = re.compile(
     r"""|(?<![!\w.])[\w.]+\.includes\(["']--([\w-]+)|["']--([\w-]+)["'] in"""
 )
 _CALLED_BY_A_FRAMEWORK = re.compile(r"main$|visit|Visit|on_|__|[A-Z][a-z]+[A-Z]|check$|create$|run$|leave_")
-_MISSING = re.compile(r"\bif\s*\(?\s*(?:not\b|!)|\bnot in\b|\bunless\b|^not \(|-z ")
+_MISSING = re.compile(r"\bif\s*\(?\s*(?:not\b|!)|\bnot in\b|\bunless\b|-z ")
 _RETURNS = re.compile(r"\breturn [1-9]")
 _IF = re.compile(r"(?m)^\s*(?:if\b|not \().*")
 _RUNS_TESTS = re.compile(r"(?:^|/)(?:run[-_])?(?:tests?|e2e)(?:[-_.][^/]*)?$")
@@ -139,7 +139,7 @@ class Validator:
             code=code,
             places=places_in(code),
             sweeps=self.sweeps,
-            forbids=not all(_MISSING.search(head) for head in _IF.findall(refusal.conditions) or [refusal.condition]),
+            forbids=not all(map(_is_an_absence, _IF.findall(refusal.conditions) or [refusal.condition])),
             flags=self._flags(refusal),
             fix="Make the script exit with a status other than 0 when it finds one." if fails.is_no else "",
         )
@@ -155,6 +155,12 @@ class Validator:
         deciding = [refusal] if refusal.effect is Effect.STOPS else self._stops[-1:]
         names = ("".join(found) for one in deciding for found in _OPTION.findall(one.conditions))
         return tuple(f"--{name.replace('_', '-')}" for name in names)
+
+
+def _is_an_absence(condition: str) -> bool:
+    """An `else` and a `||` turn the condition round."""
+    is_turned = condition.startswith("not (") or condition.endswith("|")
+    return bool(_MISSING.search(condition)) != is_turned
 
 
 def handed(check: Check, at: Evidence, data: str) -> Check:
