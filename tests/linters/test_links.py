@@ -115,3 +115,29 @@ def test_other_ways_to_turn_npm_away(judge, manifest, npmrc, is_door):
 )
 def test_more_coverage_floors(judge, command, files, verdict):
     assert judge("Coverage must stay at or above 90%.", command, files).verdict == verdict
+
+
+OWN_RULES = {"local/no-raw-timers": 2, "local/require-error-message": 2, "local/no-deep-props": 0, "import/order": 2}
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_door"),
+    [
+        ("Never use raw timers in components.", True),
+        ("Always use raw timers.", False),
+        ("No deep props.", False),
+        ("Always use an error message.", True),
+        ("Always use a helpful error message.", False),
+        (
+            "Imports of bills must end before the job at night starts, which then lists each buyer alphabetically.",
+            False,
+        ),
+    ],
+)
+def test_a_lint_rule_whose_name_says_the_same(judge, rule, is_door):
+    files = {"src/cart.js": "", ".eslintrc.json": json.dumps({"rules": OWN_RULES})}
+    assert (judge(rule, "npx eslint src", files).verdict == "door") == is_door
+
+
+def test_a_lint_that_is_called_after_the_fault(judge):
+    assert judge("Avoid redundant closures.", CLIPPY, CRATE).verdict == "door"

@@ -1,5 +1,6 @@
 """Rules about code and commits, against the rules of linters, type checkers, formatters and the like."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from itertools import islice
@@ -7,24 +8,30 @@ from itertools import islice
 from msgspec.structs import replace
 
 from gapscan import knowledge
+from gapscan.knowledge import Table
 from gapscan.mechanisms.base import Mechanism
 from gapscan.mechanisms.linters.mentions import mentions_in, quoted_setting
-from gapscan.mechanisms.linters.messages import gist_of, restates, topics_in
+from gapscan.mechanisms.linters.messages import Gist, gist_of, restates, topics_in
 from gapscan.mechanisms.linters.questions import Question, Report, Reports, ask, with_gap
 from gapscan.mechanisms.linters.restrictions import Restriction, basis_for, cued, restrictions_of
+from gapscan.mechanisms.linters.rule_titles import Titles
 from gapscan.mechanisms.linters.rulebook import ANY_WARNING, Ban, Level, Rulebook, Setting, meets
 from gapscan.mechanisms.linters.samples import Samples, named_suffixes, narrowed_to, spread
 from gapscan.mechanisms.linters.tools import Tool, Toolbox
 from gapscan.mechanisms.runs import Run
 from gapscan.model import Basis, Control, Rule, Scope, Verdict, Violation, Witness, WitnessKind
 from gapscan.prose.witnesses import Places, topics
-from gapscan.prose.witnesses.cues import says
+from gapscan.prose.witnesses.cues import matches, says
 from gapscan.prose.witnesses.from_topics import scope_of
-from gapscan.prose.witnesses.sides import sides_of
+from gapscan.prose.witnesses.sides import Sides, sides_of
+from gapscan.prose.witnesses.wording import Wording
 from gapscan.repo import folder_of, is_foreign
 
 _MOST_BANS = 2000
 _MOST_LOCK_FILES = 4
+_STRETCH = 12  # words, within which all of a cue must stand
+_TOKEN = re.compile(r"(?:`[^`]*`|\S)+")
+_LOCK_FILE = re.compile(r"[\w-]+\.lock\b")
 
 
 def covered_by(violation: Violation) -> dict[str, list[str]]:
@@ -69,6 +76,10 @@ class _Inquiry:
     def scope(self) -> Scope:
         return scope_of(self.rule, self.sides, self.places)
 
+    @cached_property
+    def gist(self) -> Gist:
+        return gist_of(self.sides)
+
     def _spread(self, scope: Scope, tools: Sequence[Tool], suffixes: Sequence[str], in_tests: bool) -> Samples:
         suffixes = suffixes or list(dict.fromkeys(suffix for tool in tools for suffix in tool.flags("suffixes")))
         in_tests = in_tests or (says("about_tests", self.sides.whole) and not cued("beyond_tests", self.sides.whole))
@@ -83,7 +94,8 @@ class _Inquiry:
     def by_topic(self, violation: Violation) -> list[Control]:
         witness, covering = violation.plainest, covered_by(violation)
         tools = [tool for tool in self.tools if _entries_for(tool, covering)] if covering else []
-        if not tools:
+        is_code = witness.kind is WitnessKind.CODE and self.rule.path
+        if not tools or (is_code and not _is_stated_together(topics()[witness.subject], self.sides)):
             return []
 
         def reports(tool: Tool, rulebook: Rulebook) -> Iterator[Report]:
@@ -122,14 +134,13 @@ class _Inquiry:
         }
         if not explained:
             return []
-        gist = gist_of(self.sides)
         on_code = {one.topic for one in self.rule.violations if one.plainest.kind is WitnessKind.CODE}
         has_direction = cued("imports", self.sides.banned)  # which shared words do not show
 
         def is_linked(ban: Ban) -> bool:
             is_on_topic = bool(on_code) and not ban.origin and not on_code.isdisjoint(topics_in(ban.message))
             name = "" if ban.is_expression else ban.name
-            return is_on_topic or (not (ban.origin and has_direction) and restates(ban.message, name, gist))
+            return is_on_topic or (not (ban.origin and has_direction) and restates(ban.message, name, self.gist))
 
         linked = {tool: {(ban.name, ban.message) for ban in bans if is_linked(ban)} for tool, bans in explained.items()}
 
@@ -139,6 +150,19 @@ class _Inquiry:
 
         tools = [tool for tool in linked if linked[tool]]
         return self._ask_each("a violation", self.scope, tools, reports) if tools else []
+
+    def by_title(self) -> list[Control]:
+        """For a rule that no topic knows. A topic says exactly which lint rules cover it, and with which options."""
+        if any(map(covered_by, self.rule.violations)) or cued("other_act", self.sides.banned):
+            return []
+        titled = (tool for tool in self.tools if tool.facts.get("has_bans"))
+        indexes = {tool: tool.once(_titles, self.places, self.rule.file.scope) for tool in titled}
+        names = {tool: found for tool, titles in indexes.items() if (found := titles.saying(self.sides, self.gist))}
+
+        def reports(tool: Tool, rulebook: Rulebook) -> Iterator[Report]:
+            return (replace(report, basis=Basis.INFERRED) for report in _reports(names[tool], tool, rulebook, None))
+
+        return self._ask_each("a violation", self.scope, names, reports) if names else []
 
     def by_mention(self) -> list[Control]:
         """For "`no-floating-promises` must hold", "Clippy at pedantic" and "`printWidth: 100`"."""
@@ -174,17 +198,38 @@ class _Inquiry:
         if not tool or not cued("lock_file_current", self.sides.whole) or cued("hand_edits", self.sides.ban):
             return []
         named = [name for name in tool.facts["frozen"] if name in self.sides.whole.text]
+        named = named or _LOCK_FILE.findall(self.rule.passage or self.rule.text)
         paths = [path for path in tool.repo.named(*(named or tool.facts["frozen"])) if not is_foreign(path)]
         samples = Samples(tuple(sorted(paths, key=len)[:_MOST_LOCK_FILES]), made_up=True)
         return ask(Question("a stale lock file", [tool], partial(_reports, ["frozen"], limit=None), samples))
 
 
+def _rulebooks(tool: Tool, places: Places, scope: Scope) -> list[Rulebook]:
+    paths = spread(places, scope, tool.flags("suffixes"), [tool], in_tests=False).paths
+    found = (tool.rulebook(use, path) for path in paths for use in tool.uses or filter(None, [tool.by_hand(path)]))
+    return list(dict.fromkeys(filter(None, found)))
+
+
 def _explained(tool: Tool, places: Places, scope: Scope) -> list[Ban]:
     """The bans in the scope that have a message, each once. Few rules match one, and only those are put to the tool."""
-    paths = spread(places, scope, tool.flags("suffixes"), [tool], in_tests=False).paths
-    rulebooks = {tool.rulebook(use, path) for path in paths for use in tool.uses or filter(None, [tool.by_hand(path)])}
-    bans = (ban for rulebook in rulebooks if rulebook for ban in tool.once(_bans, rulebook) if ban.message)
+    rulebooks = tool.once(_rulebooks, places, scope)
+    bans = (ban for rulebook in rulebooks for ban in tool.once(_bans, rulebook) if ban.message)
     return list({(ban.name, ban.message, ban.origin): ban for ban in bans}.values())
+
+
+def _titles(tool: Tool, places: Places, scope: Scope) -> Titles:
+    names: dict[str, str] = {}
+    for rulebook in tool.once(_rulebooks, places, scope):
+        names.update(rulebook.names())
+    return Titles(names, tool.facts.get("names_faults", False))
+
+
+def _is_stated_together(topic: Table, sides: Sides) -> bool:
+    """In a long sentence, the words of a cue may each belong to something else."""
+    tokens = _TOKEN.findall(sides.whole.text)
+    cues = [*topic["cues"], *topic.get("order_cues", ())]
+    stretches = (" ".join(tokens[start : start + _STRETCH]) for start in range(len(tokens) - _STRETCH + 1))
+    return len(tokens) <= _STRETCH or any(matches(cues, Wording(text, sides.whole.spanish)) for text in stretches)
 
 
 def _told(witness: Witness) -> str:
@@ -198,7 +243,8 @@ class CodeRules(Mechanism):
             return []
         inquiry = _Inquiry(rule, toolbox)
         found = [control for violation in rule.violations for control in inquiry.by_topic(violation)]
-        for way in (inquiry.by_restriction, inquiry.by_mention, inquiry.by_message, inquiry.by_lock_file):
+        ways = (inquiry.by_restriction, inquiry.by_mention, inquiry.by_message, inquiry.by_title, inquiry.by_lock_file)
+        for way in ways:
             found += [] if _has_door(found) else way()
         return found
 

@@ -19,6 +19,7 @@ _MOST_NAMES = 8
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*(?:-\w+)*")
 _WORD = re.compile(r"[@\w][\w./@-]*\w")
 _CODE_LIKE = re.compile(r"\w\.\w|[a-z][A-Z]|_|^@")
+_FILE_ENDING = re.compile(r"\*?\.[a-z0-9]+")
 _QUOTED = re.compile(r"""["']([^"']+)["']""")
 _AROUND_A_NAME = re.compile(r"^(?:new|import|from|await) |!?\(.*|!$|^<|\s*/?>$| import .*")
 _END_OF_BAN = re.compile(r"\b(?:outside|fuera de|instead(?! of)|even)\b|[;—–(]|\. ", re.IGNORECASE)
@@ -61,6 +62,8 @@ def _bare(literal: str) -> list[str]:
     """`import x from "lodash"` names lodash, and `os.getenv()` names os.getenv."""
     if literal.startswith(("import", "require")) and (quoted := _QUOTED.findall(literal)):
         return _IDENTIFIER.findall(literal.partition("{")[2].partition("}")[0]) or quoted
+    if _FILE_ENDING.fullmatch(literal):
+        return []
     return [_AROUND_A_NAME.sub("", literal).strip("./ ")]
 
 

@@ -57,6 +57,7 @@ class Rulebook(Struct, frozen=True, eq=False):
     bans: Callable[[], Iterable[Ban]] = tuple
     denies_warnings: bool = False
     lost: Evidence | None = None  # a part of the configuration that could not be read
+    names: Callable[[], Mapping[str, str]] = dict  # rules that may be on, each with its name in words
 
 
 def message_in(entry: object) -> str:

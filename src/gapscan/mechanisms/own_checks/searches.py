@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace

@@ -1,6 +1,7 @@
 """Biome's linter and formatter."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from gapscan import knowledge
@@ -141,6 +142,11 @@ def _organizes_imports(project: _Project, use: Use) -> Setting | None:
     return Setting(Level.ERROR, action.evidence() if action else project.evidence)
 
 
+@cache
+def _names() -> dict[str, str]:
+    return {name: name for name in knowledge.load_generated("tools/generated/biome")["rules"]}
+
+
 def _mapping(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
@@ -167,7 +173,7 @@ def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
                 ]
                 yield from import_bans([{"paths": named or mapped, "patterns": options.get("patterns")}], found, name)
 
-    return Rulebook(setting, bans, lost=project.lost)
+    return Rulebook(setting, bans, lost=project.lost, names=_names)
 
 
 def formatter(tool: Tool, use: Use, path: str) -> Rulebook | None:

@@ -134,7 +134,10 @@ def _rulebook(_tool: Tool, layers: tuple[Layer, ...], denies_warnings: bool) -> 
             if "restricted" in rule or rule.startswith(("ban-types", "react/forbid-", "boundaries/")):
                 yield from (ban for found in settings for ban in _bans_of(rule, found))
 
-    return Rulebook(setting, bans, denies_warnings, next((layer.lost for layer in layers if layer.lost), None))
+    def names() -> dict[str, str]:
+        return {rule: rule for rule, settings in rules.items() if any(found.level for found in settings)}
+
+    return Rulebook(setting, bans, denies_warnings, next((layer.lost for layer in layers if layer.lost), None), names)
 
 
 def _applying(layers: list[Layer], path: str) -> tuple[Layer, ...] | None:

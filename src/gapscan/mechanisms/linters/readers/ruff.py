@@ -149,7 +149,8 @@ def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
                 for name, entry in _lint(config, "flake8-tidy-imports")["banned-api"].items():
                     yield Ban(name, Setting(enabled.level, entry.evidence()), "TID251", message=entry["msg"].text)
 
-    return Rulebook(setting, bans, lost=next((config.evidence() for config in chain if _is_broken(tool, config)), None))
+    lost = next((config.evidence() for config in chain if _is_broken(tool, config)), None)
+    return Rulebook(setting, bans, lost=lost, names=lambda: knowledge.load_generated("tools/generated/ruff")["names"])
 
 
 def _is_broken(tool: Tool, config: Node) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from gapscan import knowledge
 from gapscan.mechanisms.linters.configs import first, is_true, within_any
@@ -89,6 +90,13 @@ def _from_attributes(tool: Tool, crate: str, path: str) -> Iterator[Step]:
             yield from ((lint, attribute[1], at) for lint in _LINT_NAME.findall(attribute[2]) if lint)
 
 
+@cache
+def _names() -> dict[str, str]:
+    return {
+        lint: lint.removeprefix("clippy::") for lint in knowledge.load_generated("tools/generated/clippy")["levels"]
+    }
+
+
 def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
     manifest = tool.repo.toml(tool.repo.nearest(folder_of(path), "Cargo.toml") or "Cargo.toml")
     crate = folder_of(manifest.path)
@@ -122,4 +130,4 @@ def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
                     yield Ban(name, stated, f"disallowed_{kind}", message=entry["reason"].text)
 
     on_warnings = [level for name, level, _ in steps if name == "warnings"]
-    return Rulebook(setting, bans, denies_warnings=on_warnings[-1:] in (["deny"], ["forbid"]))
+    return Rulebook(setting, bans, denies_warnings=on_warnings[-1:] in (["deny"], ["forbid"]), names=_names)
