@@ -125,6 +125,7 @@ OWN_RULES = {"local/no-raw-timers": 2, "local/require-error-message": 2, "local/
     [
         ("Never use raw timers in components.", True),
         ("Always use raw timers.", False),
+        ("Never use raw timer names.", False),
         ("No deep props.", False),
         ("Always use an error message.", True),
         ("Always use a helpful error message.", False),
