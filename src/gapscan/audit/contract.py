@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from datetime import date
-from difflib import get_close_matches
+lazy from difflib import get_close_matches
 
 from msgspec import Struct
 

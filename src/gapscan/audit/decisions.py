@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from gapscan.audit.contract import Accept, Contract, Link, Require
 from gapscan.audit.inspection import Inspection, strongest_first
-from gapscan.audit.selection import findings_named, rules_named
 from gapscan.model import Acceptance, Control, Failure, Gate, Report, Requirement, Rule, Verdict
 from gapscan.repo import globs
 lazy from gapscan.audit.declared import BrokenLinkError, declared_controls
+lazy from gapscan.audit.selection import findings_named, rules_named
 
 
 class _NoMatchError(Exception):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from gapscan.model import (
     Control,
     Finding,
     Force,
+    Guard,
     InstructionFile,
     Report,
     Rule,
@@ -29,6 +30,7 @@ from gapscan.prose.witnesses import Places, topic_violation, topics, with_violat
 from gapscan.repo import Node, Repo
 lazy from gapscan.mechanisms.base import Mechanism, Survey
 lazy from gapscan.mechanisms.pipelines.owners import owner_of, ownerships
+lazy from gapscan.mechanisms.pipelines.walk import runs
 lazy from gapscan.mechanisms.registry import registered
 
 SHORTCUTS = ("vacuous-assert", "unsourced-fixture", "blanket-suppression", "swallowed-exception", "unbounded-retry")
@@ -69,10 +71,17 @@ def _with_open_parts_named(rule: Rule, controls: list[Control]) -> list[Control]
     ]
 
 
+def _in_order[T](by_place: dict[int, list[T]]) -> list[T]:
+    return [answer for place in sorted(by_place) for answer in by_place[place]]
+
+
 def _with_controls(rule: Rule, by_mechanism: Found) -> Rule:
     told = set(rule.file.agents)
-    found = [control for place in sorted(by_mechanism) for control in by_mechanism[place]]
-    found = [control for control in found if not (told and control.agents) or told.intersection(control.agents)]
+    found = [
+        control
+        for control in _in_order(by_mechanism)
+        if not (told and control.agents) or told.intersection(control.agents)
+    ]
     if not found:
         return rule
     controls = strongest_first(_with_open_parts_named(rule, found))
@@ -120,30 +129,42 @@ class Inspection:
             self.repo.skip(about, fault, vital=True)
         return answers
 
-    def _from_each[T](self, ask: Callable[[Mechanism], Iterable[T]], about: str) -> list[T]:
-        return [answer for mechanism in self.survey.mechanisms for answer in self._answers(mechanism, ask, about)]
+    def _by_place[T](
+        self,
+        ask: Callable[[Mechanism], Iterable[T]],
+        about: str,
+        is_asked: Callable[[Mechanism], bool] = lambda _: True,
+    ) -> dict[int, list[T]]:
+        return {
+            place: answers
+            for place, mechanism in enumerate(self.survey.mechanisms)
+            if is_asked(mechanism) and (answers := self._answers(mechanism, ask, about))
+        }
 
     def _controls(self, rule: Rule, *, apart: bool) -> Found:
         is_wanted = rule.file.standing or not self._standing_only
-        return {
-            place: controls
-            for place, mechanism in enumerate(self.survey.mechanisms)
-            if mechanism.works_apart is apart
-            and (is_wanted or mechanism.has_findings)  # it may come upon one as it answers
-            and (controls := self._answers(mechanism, lambda one: one.controls(rule), rule.path))
-        }
+
+        def is_asked(mechanism: Mechanism) -> bool:
+            """One that has findings may come upon them as it answers."""
+            return mechanism.works_apart is apart and (is_wanted or mechanism.has_findings)
+
+        return self._by_place(lambda mechanism: mechanism.controls(rule), rule.path, is_asked)
 
     def judged(self, rule: Rule) -> Rule:
         """The rule with its controls in this repo. It may come from another commit."""
         rule = replace(rule, controls=())
         return _with_controls(rule, self._controls(rule, apart=False) | self._controls(rule, apart=True))
 
-    def _all_judged(self, rules: Sequence[Rule]) -> list[Rule]:
-        with self._meanwhile(lambda: [self._controls(rule, apart=True) for rule in rules]) as apart:
-            here = [self._controls(rule, apart=False) for rule in rules]
-            return [
-                _with_controls(rule, ours | theirs) for rule, ours, theirs in zip(rules, here, apart(), strict=True)
-            ]
+    def _share(self, rules: Sequence[Rule], *, apart: bool) -> tuple[list[Found], dict[int, list[Guard]]]:
+        """What one of the two processes works out."""
+        controls = [self._controls(rule, apart=apart) for rule in rules]
+        return controls, self._by_place(lambda mechanism: mechanism.guards(), ".", lambda one: one.works_apart is apart)
+
+    def _judged_and_guards(self, rules: Sequence[Rule]) -> tuple[list[Rule], list[Guard]]:
+        with self._meanwhile(lambda: self._share(rules, apart=True)) as other_share:
+            (ours, our_guards), (theirs, their_guards) = self._share(rules, apart=False), other_share()
+        judged = [_with_controls(rule, one | other) for rule, one, other in zip(rules, ours, theirs, strict=True)]
+        return judged, _in_order(our_guards | their_guards)
 
     def _rule_on(self, name: str) -> Rule:
         topic = topics()[name]
@@ -177,12 +198,14 @@ class Inspection:
     @cached_property
     def report(self) -> Report:
         with self._meanwhile(self._stated_rules) as reading:
-            guards = self._from_each(lambda mechanism: mechanism.guards(), ".")  # which makes each read its files
+            survey = self.survey
+            with suppress(Exception):  # each mechanism that needs them meets the same fault, and reports it
+                runs(survey)  # before the next fork, since both processes need them
             about_shortcuts = [self._rule_on(name) for name in SHORTCUTS if name in topics()]
             stated = reading()
-        judged = self._all_judged([*stated, *about_shortcuts])
+        judged, guards = self._judged_and_guards([*stated, *about_shortcuts])
         rules, shortcuts = _repeats_settled(judged[: len(stated)]), judged[len(stated) :]
-        findings = self._from_each(lambda mechanism: mechanism.findings(rules), ".")
+        findings = _in_order(self._by_place(lambda mechanism: mechanism.findings(rules), "."))
         return Report(
             origin=self.repo.store.origin,
             files=self.survey.files,

@@ -8,17 +8,17 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gapscan.audit.comparison import compared
 from gapscan.audit.contract import FILE_NAME, Contract, read_contract
 from gapscan.audit.decisions import decided
 from gapscan.audit.gate import gated
 from gapscan.audit.inspection import Inspection
-from gapscan.audit.tightening import against_base, under_policy
 from gapscan.model import FailOn, GapscanError, Report
 from gapscan.repo import Commit, Folder, Node, ParseError, Repo
 from gapscan.repo.git import GitError, git
-from gapscan.repo.outside import read_document
 from gapscan.repo.toml_lines import parse_toml
+lazy from gapscan.audit.comparison import compared
+lazy from gapscan.audit.tightening import against_base, under_policy
+lazy from gapscan.repo.outside import read_document
 
 
 class Options(Struct, frozen=True):

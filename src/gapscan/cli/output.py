@@ -1,10 +1,10 @@
 """Where a command's result goes."""
 
 import os
-import shutil
 import sys
 from contextlib import suppress
 from pathlib import Path
+lazy import shutil
 
 lazy from gapscan.repo.writing import replace_file
 

@@ -31,7 +31,7 @@ class Survey(Struct, eq=False):
 class Mechanism:
     """A kind of mechanism. A module or package here lists its own in `MECHANISMS`; each overrides what applies."""
 
-    works_apart = False  # whether `controls` may run in another process: nothing else needs what it works out there
+    works_apart = False  # whether `controls` and `guards` may run in another process, since nothing else needs them
 
     def __init__(self, survey: Survey) -> None:
         self.survey, self.repo = survey, survey.repo

@@ -7,13 +7,13 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gapscan.mechanisms.configs.flow import ANY, Route
 from gapscan.mechanisms.configs.loading import Config, Loading, is_illustration, is_named_as_config
 from gapscan.mechanisms.configs.outline import Form
 from gapscan.mechanisms.configs.shapes import Field, Shape, settings_of
 from gapscan.mechanisms.configs.words import listed, meant, says, words_of
 from gapscan.model import Basis, Evidence, Finding
 from gapscan.repo import Node
+lazy from gapscan.mechanisms.configs.flow import ANY, Route
 
 _MOST_MAPPINGS = 60
 _MOST_SEARCHES = 25

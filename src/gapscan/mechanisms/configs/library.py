@@ -6,14 +6,14 @@ from functools import cached_property
 from msgspec import Struct
 
 from gapscan.mechanisms.base import Survey
-from gapscan.mechanisms.configs.by_hand import looked_up_in
-from gapscan.mechanisms.configs.declared import declared_in
 from gapscan.mechanisms.configs.outline import OUTLINED, Form, Outline, Term
 from gapscan.mechanisms.configs.shapes import Field, Shape
 from gapscan.mechanisms.configs.sources import Sources, nearest_first
-from gapscan.mechanisms.configs.structs import go_shapes, rust_shapes
 from gapscan.model import Evidence
 from gapscan.repo import folder_of, name_of, suffix_of
+lazy from gapscan.mechanisms.configs.by_hand import looked_up_in
+lazy from gapscan.mechanisms.configs.declared import declared_in
+lazy from gapscan.mechanisms.configs.structs import go_shapes, rust_shapes
 
 _MOST_NEIGHBOURS = 400
 

@@ -7,7 +7,6 @@ from functools import cached_property
 from msgspec import Struct
 
 from gapscan.mechanisms.base import Survey
-from gapscan.mechanisms.configs.flow import Trail, follow, is_parsing
 from gapscan.mechanisms.configs.library import Library, Site
 from gapscan.mechanisms.configs.outline import OUTLINED, Form, Term
 from gapscan.mechanisms.configs.shapes import Shape, settings_of
@@ -18,6 +17,7 @@ from gapscan.repo import Node, ParseError, Repo, folder_of, name_of, suffix_of
 from gapscan.repo.json_lines import parse_json
 from gapscan.repo.toml_lines import parse_toml
 from gapscan.repo.yaml_lines import parse_yaml
+lazy from gapscan.mechanisms.configs.flow import Trail, follow, is_parsing
 
 _PARSERS: dict[str, Callable[[str, str], Node]] = {
     ".json": parse_json,

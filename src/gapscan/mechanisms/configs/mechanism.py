@@ -7,11 +7,11 @@ from gapscan.mechanisms.base import Mechanism
 from gapscan.mechanisms.configs.evidence import EvidenceAudit
 from gapscan.mechanisms.configs.keys import KeyAudit, urgency
 from gapscan.mechanisms.configs.loading import Loading, is_illustration
-from gapscan.mechanisms.configs.parsers import Parser
 from gapscan.mechanisms.configs.policies import unopened_policies
 from gapscan.mechanisms.configs.rule_links import costumes, parser_controls
 from gapscan.mechanisms.configs.waivers import key_waivers, script_waivers
 from gapscan.model import Control, ControlKind, Finding, Guard, Rule, Stage
+lazy from gapscan.mechanisms.configs.parsers import Parser
 
 
 class Configs(Mechanism):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gapscan.mechanisms.configs.loading import is_named_as_config
-from gapscan.mechanisms.configs.parsers import Parser, control
 from gapscan.mechanisms.configs.words import says, words_of
 from gapscan.model import Control, Evidence, Finding, Force, Rule, no
 from gapscan.repo import folder_of, is_under, name_of
+lazy from gapscan.mechanisms.configs.parsers import Parser, control
 
 _STRAY = (
     r"unknown|unrecogni[sz]ed|undeclared|undocumented|unsupported|unexpected|extra|stray|misspel\w+|made-up|invent\w*"

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
 from functools import cache
+lazy from difflib import get_close_matches
 
 from gapscan import knowledge
 

@@ -113,7 +113,7 @@ def _implied(sides: Sides) -> list[Restriction]:
         layer, allowed = (text[slice(*sealed.span(group))] for group in ("layer", "allowed"))
         if layers := _layers_in(layer):
             return [Restriction("", (), (), layers, _layers_in(allowed))]
-    if only := _ONLY_THERE.search(_masked(text)):
+    if "only" in text.lower() and (only := _ONLY_THERE.search(_masked(text))):
         things = literals(text[slice(*only.span("after" if only["after"] else "before"))])
         return [Restriction(name, (), (), frozenset()) for thing in things[:1] for name in _bare(thing) if name]
     return []
