@@ -108,6 +108,7 @@ def main(repos: tuple[Path, ...], tools: Path, large: Path | None, rounds: int) 
         show_ratios(bench.each_alone(everything), corpus, large)
         ours, theirs = bench.all_at_once(corpus, cores)
     show_goal(f"All repos: report {ours.seconds:.1f} s, against AgentShield {theirs:.1f} s", ours.seconds / theirs, 1)
+    show_goal("All repos: peak memory of a worker, MiB", ours.mebibytes, MOST_MEBIBYTES)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ CRASHES_A_PARSER = "it crashes or stalls the parser"
 _MARK_BYTES = 8
 _mark = mmap.mmap(-1, _MARK_BYTES)
 _crashers: set[bytes] = set()
-_watched_process = 0  # the one that its parent will start again; the workers that it forks have their own watch
+_watched_process = 0  # one whose death its parent recovers from; the workers of a report have their own watch
 
 
 class CrashError(Exception):
@@ -33,10 +33,10 @@ def has_crashed(text: str) -> bool:
     return bool(_crashers) and _fingerprint(text) in _crashers
 
 
-def stop_marking() -> None:
-    """For a process that the work forks, whose marks would be taken for the work's own."""
-    global _mark
-    _mark = mmap.mmap(-1, _MARK_BYTES)
+def watch_apart() -> None:
+    """For a process that the work forks: a stall kills it too, but its marks are not taken for the work's own."""
+    global _mark, _watched_process
+    _mark, _watched_process = mmap.mmap(-1, _MARK_BYTES), os.getpid()
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import gapscan
+from gapscan import crashes
 from gapscan.audit import second_core
 from gapscan.model import NotRead
 
@@ -34,6 +35,20 @@ def test_what_the_other_process_could_not_read_is_listed(repo_of):
 def test_work_that_fails_in_the_other_process_is_done_here(repo_of, fail):
     here = os.getpid()
     with second_core.meanwhile(lambda: "done" if os.getpid() == here else fail(), repo_of({})) as result:
+        assert result() == "done"
+
+
+def test_a_parser_that_stalls_in_the_other_process_is_not_waited_for(repo_of, monkeypatch):
+    monkeypatch.setattr(crashes, "PARSE_SECONDS", 0.01)
+    here = os.getpid()
+
+    def work():
+        with crashes.parsing("a text"):
+            while os.getpid() != here:
+                pass
+        return "done"
+
+    with second_core.meanwhile(work, repo_of({})) as result:
         assert result() == "done"
 
 

@@ -21,7 +21,7 @@ def is_available(repo: Repo) -> bool:
 
 def _answer(work: Callable[[], object], repo: Repo, pipe: int) -> NoReturn:
     try:
-        crashes.stop_marking()
+        crashes.watch_apart()
         with os.fdopen(pipe, "wb") as answers:
             pickle.dump((work(), repo.not_read), answers)
     finally:
