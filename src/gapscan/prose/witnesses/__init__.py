@@ -6,11 +6,12 @@ from gapscan import knowledge
 from gapscan.model import Rule, Stakes, Violation, WitnessKind
 from gapscan.prose.witnesses.catalogue import topics, topics_of
 from gapscan.prose.witnesses.commands import program_of
+from gapscan.prose.witnesses.demands import other_words
 from gapscan.prose.witnesses.from_demands import demanded
 from gapscan.prose.witnesses.from_literals import banned_commands, banned_paths
 from gapscan.prose.witnesses.from_topics import scope_of, topic_violation
 from gapscan.prose.witnesses.places import Places
-from gapscan.prose.witnesses.sides import sides_of
+from gapscan.prose.witnesses.sides import Sides, sides_of
 
 __all__ = ["Places", "topic_violation", "topics", "with_violations"]
 
@@ -55,9 +56,11 @@ def _combined(named: list[Violation], catalogued: list[Violation]) -> list[Viola
     return list(dict.fromkeys([*named, *(one for one in catalogued if not is_covered(one))]))
 
 
-def _still_asked(checks: list[Violation], catalogued: list[Violation]) -> list[Violation]:
+def _still_asked(checks: list[Violation], catalogued: list[Violation], sides: Sides) -> list[Violation]:
     """In "lines of 88 at most, with Ruff" the rule is the length; that Ruff runs proves nothing about it."""
-    if any(one.plainest.kind is WitnessKind.CODE for one in catalogued):
+    if checks and any(one.plainest.kind is WitnessKind.CODE for one in catalogued):
+        if sides.whole.text.rstrip(".").endswith(")") and not other_words(sides):
+            return checks  # "Format with Ruff (88 columns)"
         return [one for one in checks if one.plainest.kind is WitnessKind.TASK]
     return checks
 
@@ -71,7 +74,7 @@ def with_violations(rule: Rule, places: Places) -> Rule:
     catalogued = _that_can_occur(
         [topic_violation(name, topics()[name], scope, places, sides) for name in names], places
     )
-    checks = _still_asked(demanded(rule, sides, places), catalogued)
+    checks = _still_asked(demanded(rule, sides, places), catalogued, sides)
     asked = {violation.plainest.subject for violation in checks}  # "not done until `make check` passes" bans nothing
     named = [one for one in banned_commands(rule, sides, places) if one.named_command not in asked]
     names += [violation.topic for violation in checks if violation.topic]

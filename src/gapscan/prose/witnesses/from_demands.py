@@ -81,6 +81,8 @@ def demanded(rule: Rule, sides: Sides, places: Places) -> list[Violation]:
         lines = [token.subject for token in mentioned] or (_pointed_at(rule, places, classify) if is_open else [])
         is_gloss = lines and (is_vague or len(lines) >= len(checks))
         checks = [token for token in checks if token.kind == "tool" or not is_gloss]
+    if len(checks) == len(lines) == 1 and rule.words.rstrip(".").endswith(f": `{lines[0]}`"):
+        checks = []
     tools = [token.subject for token in checks if token.kind in ("tool", "config")]
     covered = {kind for tool in tools for kind in tool_kinds()[tool]} | kinds_in(" ".join(lines))
     checks = [token for token in checks if token != UNNAMED and token.subject not in covered]
