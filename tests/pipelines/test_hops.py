@@ -13,6 +13,7 @@ POM = "<project><build><plugins><plugin>maven-checkstyle-plugin {}</plugin></plu
     [
         ("check: test\ntest:\n\t@pytest", "door"),
         ("check:\n\t-pytest", "warning"),
+        ("EXE := $(shell tool suffix)\ncheck:\n\tpytest$(EXE)", "door"),
         ("check:\n\tpytest; echo done", "warning"),
         ("check:\n\tpytest | tee log", "warning"),
         (".SHELLFLAGS := -eo pipefail -c\ncheck:\n\tpytest | tee log", "door"),

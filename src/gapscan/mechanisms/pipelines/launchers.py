@@ -6,6 +6,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from gapscan import knowledge
+from gapscan.evaluate.values import HOLE
 from gapscan.evaluate.world import ROOT
 from gapscan.knowledge import Table
 from gapscan.mechanisms.pipelines import catalogue, plumbing
@@ -15,6 +16,7 @@ from gapscan.repo import Repo, is_under, join, name_of
 
 _MOST_LAUNCHERS = 8
 _VERSION = re.compile(r"(?<=.)(?:@[^/]*|==.*|-v\d[\d.]*|\.exe|\.cmd|\.bat|\.phar)$")
+_UNKNOWN_SUFFIX = re.compile(rf"(?<=[a-z]){HOLE}$")  # as in `golangci-lint$(EXE)`
 _PYTHON = re.compile(r"py(?:thon|py)?[\d.]*")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _MAJOR_VERSION = re.compile(r"/v\d+$")
@@ -42,7 +44,7 @@ def from_root(folder: str, path: str) -> str:
 def program_name(word: str) -> str:
     """`./node_modules/.bin/eslint`, `eslint@9` and `eslint.cmd` are all `eslint`."""
     aliases: dict[str, str] = _table()["aliases"]
-    word = _VERSION.sub("", word)
+    word = _VERSION.sub("", _UNKNOWN_SUFFIX.sub("", word))
     name = aliases.get(word) or name_of(_MAJOR_VERSION.sub("", word))
     return "python" if _PYTHON.fullmatch(name) else aliases.get(name, name)
 

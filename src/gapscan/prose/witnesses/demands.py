@@ -48,8 +48,8 @@ def _is_due(frame: Table, statement: Statement, occasion: _Occasion) -> bool:
     is_timed = occasion.is_timed or occasion.is_gate
     is_firm = is_timed or statement.has("duty", "without")
     if frame.get("is_run"):
-        is_how = (statement.has("manner") and not is_timed) or (occasion.is_contrast and not occasion.is_timed)
-        if statement.has("optional", "not_after") or is_how:
+        is_how = statement.has("manner") or occasion.is_contrast
+        if statement.has("optional", "not_after") or (is_how and not occasion.is_timed):
             return False
     elif statement.has("manner") and not is_timed:
         return False
