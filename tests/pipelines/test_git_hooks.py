@@ -185,3 +185,17 @@ def test_a_husky_hook_that_needs_bash_is_not_complete(project):
     hook = 'if [[ "$(git branch --show-current)" == main ]]; then exit 1; fi'
     control = project({".husky/pre-commit": hook, **HUSKY}).control("commit", "fix: a", branch="main")
     assert (control.verdict, control.properties.complete.answer) == ("door", "no")
+
+
+@pytest.mark.parametrize(
+    ("installer", "verdict"),
+    [
+        ("FILE=.git/hooks/pre-push\ncat > \"$FILE\" <<'END'\n#!/bin/sh\npytest\nEND\necho done", "door"),
+        ("cat > .git/hooks/pre-push <<END\npytest\necho fine\nEND", "warning"),
+        ("ln -sf ../../tools/gate.sh .git/hooks/pre-commit", "door"),
+        ("ls .git/hooks\ncat > notes.txt <<END\npytest\nEND", "sign"),
+    ],
+)
+def test_a_hook_that_the_installer_writes(project, installer, verdict):
+    files = {"tools/setup.sh": installer, "tools/gate.sh +x": "#!/bin/sh\npytest"}
+    assert project(files).verdict("check", "tests") == verdict

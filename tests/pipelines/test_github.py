@@ -192,3 +192,8 @@ def test_a_workflow_of_the_repo_may_be_called_by_its_full_name(project):
     caller = "on: pull_request\njobs: {all: {uses: shop/shop/.github/workflows/ci.yml@main}}"
     made = project({".github/workflows/pr.yml": caller}, ci=["pytest"], on="workflow_call")
     assert made.verdict("check", "tests") == "door"
+
+
+@pytest.mark.parametrize(("action", "verdict"), [("shop/actions/gotestsum", "door"), ("shop/setup-gotestsum", "sign")])
+def test_an_action_that_is_named_after_a_test_runner(project, action, verdict):
+    assert project(ci=[{"uses": f"{action}@v1"}]).verdict("check", "tests") == verdict

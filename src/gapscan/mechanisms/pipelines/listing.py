@@ -44,6 +44,20 @@ def _either_answer(machine: Machine, process: Process) -> Status:
     return 0 if machine.decide(f"what `{process.argv[0]}` finds") else 1
 
 
+def _is_a_search(argv: tuple[str, ...]) -> bool:
+    return program_name(argv[0]) in ("grep", "egrep", "rg") or argv[:2] == ("git", "grep")
+
+
+def _another_search(machine: Machine, process: Process) -> Status:
+    """While one search is in question the others find nothing, except where that is needed to reach it."""
+    if _REACHED in machine.commands or machine.decide(f"whether `{process.argv[0]}` finds nothing"):
+        counts = any(word == "--count" or (word[:1] == "-" != word[1:2] and "c" in word) for word in process.argv)
+        process.stdout.write("0\n" if counts else "")
+        return 1
+    process.stdout.write(HOLE)
+    return 0
+
+
 def folder_of_process(process: Process, fallback: str) -> str:
     return from_root("", process.cwd) if is_known(process.cwd) else fallback
 
@@ -82,6 +96,11 @@ class _Watcher(Struct):
         if self.subject and (at, argv, folder) == (self.subject.at, self.subject.argv, self.subject.folder):
             machine.commands.append(_REACHED)
             return stub(*self.ending)
+        if self.subject and _is_a_search(self.subject.argv):
+            if _is_a_search(argv) and not (process.stdin.text and is_known(process.stdin.text)):
+                return _another_search
+            if name in ("wc", "sort", "uniq", "head", "tail", "cut", "tr"):  # nothing in, nothing out
+                return None
         is_inline = (name in plumbing.group("shells") and "-c" in argv) or name in plumbing.group("followed")
         if not is_inline and name not in plumbing.group("silent"):
             command = Command(argv, folder, at, dict(process.env), process.stdin.text)

@@ -217,8 +217,14 @@ def _plain(repo: Repo, installs: Installs) -> Iterator[GitHook]:
         yield hook.running(argv=(join(".", path) if folder else f"./{path}", *hook.entry.args))
 
 
+def _written(_repo: Repo, installs: Installs) -> Iterator[GitHook]:
+    for event, install, at, script in installs.written_hooks():
+        if event in STAGES:
+            yield _hook(event, at, install).running(script)
+
+
 def git_hooks(survey: Survey) -> list[GitHook]:
     installs = Installs(survey)
-    readers = (_pre_commit, _husky, _lefthook, _in_manifest, _plain)
+    readers = (_pre_commit, _husky, _lefthook, _in_manifest, _plain, _written)
     hooks = [hook for read in readers for hook in read(survey.repo, installs)]
     return [*hooks, *_idle_lint_staged(survey.repo, hooks)]

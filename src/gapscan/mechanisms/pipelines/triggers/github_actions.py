@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from gapscan import knowledge
-from gapscan.mechanisms.pipelines import naming
+from gapscan.knowledge import Table
+from gapscan.mechanisms.pipelines import catalogue, naming
 from gapscan.mechanisms.pipelines.naming import REMOTE_WORKFLOW, Name
 from gapscan.repo import name_of
 
@@ -19,9 +20,15 @@ class Equivalent(Struct, frozen=True):
     excuse: str  # why it cannot fail, if it cannot
 
 
+def _named_after_a_test_runner(name: str) -> Table | None:
+    """One that is named after a linter may only comment, so that says too little."""
+    check = catalogue.check_of((name_of(name).removesuffix("-action").removeprefix("run-"),))
+    return {"run": f"{check.key} {{args}} {{packages}}"} if check and "tests" in check.kinds else None
+
+
 def equivalent(uses: str, inputs: Mapping[str, str]) -> Equivalent | None:
     name = uses.partition("@")[0].lower()
-    action = knowledge.load("pipelines/actions").get(name)
+    action = knowledge.load("pipelines/actions").get(name) or _named_after_a_test_runner(name)
     if action is None or any(inputs.get(key) == value for key, value in action.get("unless", {}).items()):
         return None
     excuse = ""

@@ -1,6 +1,7 @@
 """Looking for the step, scripted or documented, that installs a git hook."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec import Struct
@@ -21,6 +22,10 @@ _NOT_TEXT = re.compile(r"\.(?:png|jpe?g|gif|svg|pdf|tsx|jsx|snap|lock)$|__init__
 _RUNS_BY_ITSELF = re.compile(r"build\.(?:rs|gradle)|pom\.xml|\.envrc|devcontainer|\.props$|Cargo\.toml|settings\.json")
 _COPIES_HOOKS = re.compile(
     r"\.git/hooks|git-path hooks|\.git['\"], ?['\"]hooks|(?i:git_?dir)\S{0,4}/hooks|git-(?:common-)?dir\S{0,4}/hooks"
+)
+_WRITES_A_HOOK = re.compile(
+    r"""\bcat >\s*+"?(?P<target>[^\s"]++)"? *+<<-? *+(?P<quote>['"]?)(?P<tag>\w++)['"]?\n"""
+    r"""|\b(?:ln|cp) (?:-\w++ )*+"?(?P<source>[\w./-]++)"? "?(?P<link>[^\s"]*?/hooks/[\w-]++)"""
 )
 
 
@@ -95,6 +100,23 @@ class Installs:
             return pointed, True
         names_it = names_folder if "hook" in folder.lower() else re.escape(name_of(path))
         return self.find(_COPIES_HOOKS.pattern, beside=re.compile(names_it)) or self._beside(path), False
+
+    def written_hooks(self) -> Iterator[tuple[str, Install, Evidence, str]]:
+        """Hooks that a setup script spells out, or links to a script of another name: the file, and its shell text."""
+        for path, text in self._texts:
+            for found in _WRITES_A_HOOK.finditer(text) if _COPIES_HOOKS.search(text) else ():
+                target = found["target"] or found["link"]
+                variable = re.fullmatch(r"\$\{?(\w+)\}?", target)
+                value = variable and re.search(rf"\b{variable[1]}=(.*)", text)
+                name = name_of((value[1] if value else target).strip("\"' "))
+                line = text.count("\n", 0, found.start()) + 1
+                install = Install(Evidence(path, line, "installs the hooks"), bool(self.in_scripts(re.escape(path))))
+                source = (found["source"] or "").lstrip("./")
+                if found["tag"]:
+                    body = re.split(rf"(?m)^\s*{found['tag']}$", text[found.end() :], maxsplit=1)[0]
+                    yield name, install, Evidence(path, line + 1), body if found["quote"] else body.replace("\\$", "$")
+                elif self.repo.is_file(source) and name_of(source).partition(".")[0] != name:
+                    yield name, install, Evidence(path, line), f"./{source}"
 
     def _beside(self, path: str) -> Install | None:
         """An installer that lies among the hooks need not name their folder."""
