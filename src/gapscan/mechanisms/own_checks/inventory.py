@@ -24,7 +24,7 @@ from gapscan.mechanisms.own_checks.validators import Validator
 from gapscan.mechanisms.own_checks.words import Terms, spelled_out, strong, terms
 from gapscan.mechanisms.runs import Run
 from gapscan.model import Answer, ControlKind, Evidence, yes
-from gapscan.repo import is_foreign, name_of, suffix_of
+from gapscan.repo import is_foreign, join, name_of, suffix_of
 
 SCRIPT_BYTES = 400_000
 MODULE_BYTES = 150_000  # of what scripts import, and again of scripts that nothing runs
@@ -101,6 +101,8 @@ class Inventory:
         for run in self.runs:
             if run.script and not framework_of(run.script) and _may_validate(run.script):
                 started[run.script].append(run)
+            elif run.argv[:2] == ("cargo", "xtask") and run.argv[2:]:
+                started[join(run.folder, "xtask/src", f"{run.argv[2].replace('-', '_')}.rs")].append(run)
         paths = sorted(started, key=lambda path: not has("checks.validator_names", name_of(path)))
         importers: dict[str, list[Validator]] = defaultdict(list)
         for path, text in texts_within(self.repo, filter(self._may_inspect, paths), SCRIPT_BYTES):

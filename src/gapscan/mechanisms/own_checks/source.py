@@ -45,6 +45,7 @@ _SLASH_SUFFIXES = (
     ".cs",
     ".php",
     ".swift",
+    ".dart",
 )
 _FAMILIES = {".py": "python", ".rs": "rust"} | dict.fromkeys(_SLASH_SUFFIXES, "slash")
 _CONTINUED = "\n" + " " * 120  # where a string went on over a line: deeper than any code
