@@ -17,6 +17,7 @@ from gapscan.repo import is_under, name_of
 
 MAX_FILES = 12  # that are searched for one rule
 MAX_TESTS = 40  # of each
+MAX_GENERAL_TERMS = 4  # in a rule about generated files as such
 
 
 def rewrites_the_copy(run: Run) -> Answer | None:
@@ -70,12 +71,18 @@ class Copies:
 
     def _drift_links(self, demand: Demand) -> Iterator[Link]:
         commands = [literal for literal in literals(demand.rule.text) if " " in literal]
-        edits = (one.plainest for one in demand.rule.violations if one.plainest.kind is WitnessKind.EDIT)
+        is_general = len(demand.core) <= MAX_GENERAL_TERMS
+        edits = (one.plainest for one in demand.rule.violations if one.named_path or is_general)
+        edits = (witness for witness in edits if witness.kind is WitnessKind.EDIT)
         paths = [name_of(witness.subject) for witness in edits if self.inventory.repo.is_file(witness.subject)]
         paths += [
             name_of(literal) for literal in literals(demand.rule.words) if self.inventory.repo.named(name_of(literal))
         ]
         paths = [path for path in paths if path not in word_list("copies.manifests")]
+        named = set(map(name_of, literals(demand.rule.passage)))
+        for check in self.inventory.conventions if named else ():
+            if name_of(check.at.path) in named and has("copies.drift", " ".join(check.messages)):
+                yield Link(check, "the generator that the instructions name fails on a stale copy", 8, compares=True)
         for check in self._drift_checks if commands or paths else ():
             command = next((one for one in commands if one in check.code), None)
             path = next((one for one in paths if any(name_of(text) == one for text in check.needles)), None)

@@ -18,7 +18,7 @@ _BARE_CODE = re.compile(
     r"(?<![\w`./-])(?:[a-z]\w+(?:\.\w{2,})+(?:\(\))?|\w+\(\)|[A-Z]+(?:_[A-Z]+)+|FIXME|TODO|XXX|HACK)(?![\w`/-])"
 )
 _FILE = re.compile(
-    r"[\w./-]*[\w-]\.(?:py|sh|bash|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|bats)\b|\b[tT]est_?[A-Za-z]\w{6,}|\b[A-Z]\w+Tests?\b"
+    r"[\w./-]*[\w-]\.(?:py|sh|bash|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|bats)\b|\b[tT]est(?:_[A-Za-z]\w{6}|[A-Z]\w{3})\w*|\b[A-Z]\w+Tests?\b"
 )
 _CAMEL_CASE = re.compile(r"(?<![\w`./-])[A-Za-z]+[a-z][A-Z]\w+(?![\w`/-])")
 _PLAIN_WORD = re.compile(r"(?<![\w`'])[A-Za-z][\w-]{2,}(?![\w`'])")
@@ -190,7 +190,7 @@ def _places(text: str) -> tuple[list[str], list[str]]:
 def _is_the_object(literal: str, forbidden: str) -> bool:
     """Of "never call `a` or `b` on `c`", both `a` and `b`; but not `a` in "never call `a` without a lock"."""
     before, _, after = forbidden.partition(literal)
-    if has("rules.narrows", after.lstrip("`")):
+    if has("rules.narrows", after.lstrip("`")) or (has("rules.qualifies", after) and not is_distinctive(literal)):
         return False
     between = terms(CODE_SPAN.sub("", before.removesuffix("`"))) - terms(table("rules")["using"])
     is_indirect = has("rules.indirect", _with_code_hidden(before.removesuffix("`")))

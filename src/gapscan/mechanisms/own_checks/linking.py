@@ -227,11 +227,13 @@ def _by_dependency(demand: Demand, check: Check) -> Link | None:
 def _counts_lines(demand: Demand, check: Check) -> bool:
     """Whether both are about the length of the same thing."""
     thing = idiom("rules.has_lines").search(demand.rule.words)
-    if not thing or not has("rules.lines", demand.rule.words) or not has("checks.counts_lines", check.code):
+    if not has("rules.lines", demand.rule.words) or not has("checks.counts_lines", check.code):
         return False
-    if thing["guide"]:
+    if thing and thing["guide"]:
         return name_of(demand.rule.path) in check.everything or "AGENTS" in check.everything
-    return check.sweeps and bool(thing["part"]) == has("checks.about_functions", check.everything)
+    if not thing and not has("rules.lines_of_code", demand.rule.words):
+        return False
+    return check.sweeps and bool(thing and thing["part"]) == has("checks.about_functions", check.everything)
 
 
 def _knows_a_name(demand: Demand, check: Check) -> bool:

@@ -82,6 +82,8 @@ class OwnChecks(Mechanism):
 
     def _all_links(self, demand: Demand) -> Iterator[Link | None]:
         inventory, linker = self.inventory, self.linker
+        if demand.rule.words.endswith(":"):  # it only introduces what follows
+            return
         yield from self.copies.links(demand)
         for name in demand.named:
             checks = inventory.named(name, demand.terms)

@@ -16,7 +16,7 @@ _ESCAPED = re.compile(r"\\([()|?])")
 _GROUP = re.compile(r"\((?:\?:|\?P?<\w+>)?([^()]*)\)(\??)")
 _ARGUMENTS = re.compile(r"\(.*\)?$|<[^<>]*>")
 _PACKAGE = re.compile(r"(?:@|org\.|com\.|io\.)([a-z]+)")
-_CODE_LIKE = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]|\w_|_\w|\w[.:/-]+[\w*]|\w[(!]|[@#<]\w|^[A-Z]{4}")
+_CODE_LIKE = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]|\w_|_\w|\w[.:/-]+[\w*]|\w[(!]|[\[=]|[@#<]\w|^[A-Z]{4}")
 
 
 def is_distinctive(name: str) -> bool:

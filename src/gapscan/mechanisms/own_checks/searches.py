@@ -24,6 +24,8 @@ from gapscan.mechanisms.runs import Run
 from gapscan.model import Answer, Basis, Control, Evidence, yes
 from gapscan.repo import Repo, folder_of, globs, is_under, join, name_of, suffix_of
 
+MAX_LISTED = 500  # files of one place, to tell its languages
+
 _DIALECTS = {"egrep": Dialect.ERE, "rg": Dialect.PCRE, "pygrep": Dialect.PYTHON, "grep": Dialect.BRE}
 _CHANGED_LINES = re.compile(r"git (?:--no-pager )?(?:diff|show)(?![^|\n]*--name-(?:only|status))")
 _READS_FILES = re.compile(r"""(?s)(?:--name-only|ls-files|\bfind ).*(?:xargs|-exec )|\bcat "?\$\{?(?i:f|file|path)\b""")
@@ -42,7 +44,7 @@ class Search(Struct, frozen=True, eq=False, dict=True):
     counts: bool
     reads_changed_paths: bool = False
     messages: tuple[str, ...] = ()  # what is said around it
-    sample_file: str = "src/example"  # one that it goes through
+    suffixes: frozenset[str] = frozenset()  # of the files in its places
 
     @cached_property
     def words(self) -> Terms:
@@ -63,18 +65,19 @@ class Search(Struct, frozen=True, eq=False, dict=True):
         is_within = any(is_under(path, place) or globs.matches(place, path) for place in self.places or [""])
         return is_within and self.has_kind_of(path) and self.run.covers(path)
 
-    def fails_on_a_match(self, line: str, path: str = "") -> Answer | None:
+    def fails_on_a_match(self, folder: str = "") -> Answer | None:
         """None for a search that needs a match, or whose result decides nothing."""
         if self.run.argv[0] == "pygrep":
             return self.run.survives()
-        found = self.run.fails_if(0, "1\n" if self.counts else f"{path or self.sample_file}:1:{line.strip()}\n")
+        path = join(folder or next(iter(self.places), "src"), f"example{min(self.suffixes, default='')}")
+        found = self.run.fails_if(0, "1\n" if self.counts else f"{path}:1:{choices(self.sources[0])[0].strip()}\n")
         if found.is_yes:
             return None if self.run.fails_if(1, "0\n" if self.counts else "").is_yes else found
         return found if found.is_no and self.run.fails_if(1, "").is_no else None
 
     @cached_property
     def is_decided(self) -> bool:
-        return self.fails_on_a_match(choices(self.sources[0])[0]) is not None
+        return self.fails_on_a_match() is not None
 
     @cached_property
     def check(self) -> Check:
@@ -150,7 +153,7 @@ def search_of(repo: Repo, run: Run) -> Search | None:
         counts="c" in letters,
         reads_changed_paths=reads_paths,
         messages=messages_in(said),
-        sample_file=next((path for place in places for path in repo.under(place)[:1]), "src/example"),
+        suffixes=frozenset(suffix_of(path) for place in places for path in repo.under(place)[:MAX_LISTED]),
     )
 
 
@@ -172,7 +175,8 @@ def _violations(search: Search, demand: Demand, layout: Layout) -> Iterator[str]
 
 
 def _has_its_files(search: Search, demand: Demand) -> bool:
-    if any(not search.has_kind_of(witness.path) for witness in demand.samples):
+    samples = (one.path for one in demand.samples if not search.suffixes or suffix_of(one.path) in search.suffixes)
+    if not all(map(search.has_kind_of, samples)):
         return False
     files = [place for place in search.places if suffix_of(place) and "*" not in place]
     if files and len(files) == len(search.places) < 3:
@@ -193,10 +197,10 @@ def _required_change(search: Search, demand: Demand) -> Control | None:
     return control_through(replace(search.run, survives=lambda: fails), sees=sees, fails=fails, basis=Basis.INFERRED)
 
 
-def _is_exempt(search: Search, demand: Demand, line: str) -> bool:
+def _is_exempt(search: Search, demand: Demand) -> bool:
     """Whether a filter after the search drops what it finds in the rule's own folder."""
     folders = (place.rstrip("*/") for place in demand.places if "/" in place)
-    answers = [search.fails_on_a_match(line, f"{folder}/{name_of(search.sample_file)}") for folder in folders]
+    answers = [search.fails_on_a_match(folder) for folder in folders if folder not in search.places]
     return bool(answers) and all(answer is None or answer.is_no for answer in answers)
 
 
@@ -208,11 +212,11 @@ def search_control(search: Search, demand: Demand, linker: Linker) -> Control | 
     if line := next(filter(search.matches, _violations(search, demand, linker.layout)), ""):
         why, basis = f"its pattern matches `{line.strip()[:80]}`", Basis.TRACED
     elif _has_its_files(search, demand) and (link := linker.link(demand, search.check)):
-        why, basis, line = link.why, Basis.INFERRED, choices(search.sources[0])[0]
+        why, basis = link.why, Basis.INFERRED
     else:
         return None
-    fails = None if search.matches(table("searches")["ordinary_code"]) else search.fails_on_a_match(line)
-    if fails is None or (fails.is_yes and _is_exempt(search, demand, line)):
+    fails = None if search.matches(table("searches")["ordinary_code"]) else search.fails_on_a_match()
+    if fails is None or (fails.is_yes and _is_exempt(search, demand)):
         return None
     run = replace(search.run, survives=lambda: fails)
     return control_through(
@@ -221,6 +225,6 @@ def search_control(search: Search, demand: Demand, linker: Linker) -> Control | 
         fails=fails,
         harm=demand.harm,
         basis=basis if fails.is_yes else Basis.INFERRED,
-        witness=line.strip()[:80] if basis is Basis.TRACED else "",
+        witness=line.strip()[:80],
         fix="" if fails.is_yes else "Make the step fail when the search finds a match.",
     )
