@@ -60,7 +60,7 @@ def files(count: int) -> Files:
     }
 
 
-SIZES: dict[Callable[[int], Files], int] = {rules: 300, hooks: 20, workflows: 50, files: 5000}
+SIZES: dict[Callable[[int], Files], int] = {rules: 300, hooks: 20, workflows: 50, files: 2000}
 BASE = rules(30) | hooks(2) | workflows(2) | files(40) | {"ruff.toml": 'lint.select = ["T20"]\n'}
 
 

@@ -16,7 +16,7 @@ lazy from gapscan.render.safety import one_line
 
 _MODULES = {"scan": "scanning", "explain": "explaining", "try": "trying", "report": "reporting", "fix": "fixing"}
 _OWN_OPTIONS = ("-h", "--help", "--version")
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # a scan keeps nearly all that it makes, so looking often finds nothing
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000  # a scan keeps nearly all that it makes, so looking often finds nothing
 ERROR, INTERRUPTED = 2, 130
 
 
