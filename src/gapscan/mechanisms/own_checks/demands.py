@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
-from gapscan.mechanisms.own_checks.idioms import has, idiom, table
+from gapscan.mechanisms.own_checks.idioms import has, idiom, table, word_list
 from gapscan.mechanisms.own_checks.needles import is_distinctive
 from gapscan.mechanisms.own_checks.words import Terms, is_weak, terms
 from gapscan.model import Force, Rule, Stage, Witness, WitnessKind
@@ -197,6 +197,10 @@ def _is_the_object(literal: str, forbidden: str) -> bool:
     return not is_indirect and len(between) <= (2 if is_distinctive(literal) else 0)
 
 
+def _may_be_a_layer(word: str) -> bool:
+    return word in word_list("words.layers") or not all(map(is_weak, terms(word)))
+
+
 def _banned(rule: Rule, forbidden: str) -> list[str]:
     """Names in code. A document is edited and a command is run, which no search of the code would see."""
     is_run = has("rules.about_a_command", forbidden)
@@ -235,6 +239,6 @@ def demand_of(rule: Rule) -> Demand:
         tuple(name for name in literals(sides.wanted.text) if name not in (*places, *banned)),
         tuple(places),
         tuple(outright),
-        tuple(word for word in _PLAIN_WORD.findall(depended_on) if not all(map(is_weak, terms(word)))),
+        tuple(word for word in _PLAIN_WORD.findall(depended_on) if _may_be_a_layer(word)),
         tuple(exempt),
     )

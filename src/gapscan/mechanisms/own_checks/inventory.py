@@ -73,7 +73,12 @@ class Inventory:
 
     @cached_property
     def searches(self) -> list[Search]:
-        return [search for run in self.runs if (search := search_of(self.repo, run))]
+        found = (search for run in self.runs if (search := search_of(self.repo, run)))
+        return list(
+            {
+                (one.run.trigger, one.run.at.path, one.run.at.line, one.sources, one.places): one for one in found
+            }.values()
+        )
 
     def is_traced(self, check: Check) -> bool:
         """Whether it is a search whose effect is known, so that nothing need be inferred about it."""

@@ -12,7 +12,7 @@ from gapscan.mechanisms.own_checks.demands import Demand
 from gapscan.mechanisms.own_checks.idioms import framework_of, has, idiom, table
 from gapscan.mechanisms.own_checks.needles import is_distinctive, pieces, position, spellings
 from gapscan.mechanisms.own_checks.places import Layout
-from gapscan.mechanisms.own_checks.words import Terms, strong, terms, unescaped
+from gapscan.mechanisms.own_checks.words import Terms, is_weak, strong, terms, unescaped
 from gapscan.prose.witnesses.wording import literals
 from gapscan.repo import name_of
 
@@ -202,6 +202,8 @@ def _searches_for(demand: Demand, check: Check, name: str) -> bool:
         return False
     if name.endswith("/") and not has("rules.depends", demand.rule.words):
         return False  # a folder is in any check's list of places
+    if terms(name) and name.isalpha() and all(map(is_weak, terms(name))):
+        return False
     is_apt = has("checks.convention_names", check.context) or terms(f"{check.title} {check.context}") & demand.terms
     return is_distinctive(name) or not framework_of(check.at.path) or len(check.sought) <= FEW_NEEDLES or bool(is_apt)
 
@@ -215,7 +217,8 @@ def _by_dependency(demand: Demand, check: Check) -> Link | None:
     if not (demand.dependencies and check.sweeps and check.forbids and has("checks.about_imports", check.everything)):
         return None
     for word in demand.dependencies:
-        if check.searched.finding(word.lower()):
+        singular = re.sub(r"ies$", "y", word).removesuffix("s")
+        if check.searched.finding(word.lower()) or check.searched.finding(singular.lower()):
             return Link(check, f"it looks for `{word}`", 9)
     governed = strong(terms(" ".join(demand.places)) or demand.subject) - terms(" ".join(demand.dependencies))
     is_there = not governed.isdisjoint(terms(" ".join(check.places)))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from gapscan.mechanisms.base import Survey
@@ -20,23 +20,33 @@ _PATH = re.compile(r"[\w.*{},/$-]{2,120}")
 _PLACEHOLDER = re.compile(r"\$?\{\w*\}|\$\w+")
 _SEGMENT = re.compile(r"[A-Za-z_][\w-]*")
 _COMPARES = re.compile(r"\bin\b(?! *\w*[(.\[])|includes\(|[cC]ontains?\(|[mM]atch\w*\(|assert|expect\(")
-_OPENED = re.compile(r"""(?:Path|lob|Sync|read_dir|include_str!|Walk\w*|open)\(\s*["'`]([^"'`\n]+)""")
+_OPENED = re.compile(
+    r"""(?:Path|lob|Sync|read_dir|include_str!|that\(\)\s{0,20}\.resideIn\w+|Walk\w*|open)\(\s*["'`]([^"'`\n]+)"""
+)
 _HANDED = re.compile(r"""(\w+)(?:\(\s*|: \[?)["']((?:\./)?(\w+)(?:/[\w.*{},/-]*)?)["']""")
-_SEARCHED = re.compile(r"(?m)\b(?:grep(?! -\w*v)|rg|find) [^|;\n]*")
+_SEARCHED = re.compile(r"(?m)\b(?:grep(?! -\w*v)|rg|find) (?:'[^'\n]*'|\"[^\"\n]*\"|[^|;&\n])*+")
 _UNQUOTED = re.compile(r"(?<= )(?:\./)?[a-zA-Z][\w.*/-]*(?=[ )]|$)")
-_OPENS = re.compile(r"Path|path\b|join|resolve|glob|[wW]alk|[rR]ead|open\(| / |ROOT|_DIR|Dir\b|URL\(|grep|Command")
+_OPENS = re.compile(r"Path|path\b|join|resolve|glob|[wW]alk|[rR]ead|open\(| / |ROOT|_DIR|Dir\b|URL\(|Command")
+
+
+def _searched_in(code: str) -> Iterator[str]:
+    """The folders that its shell commands search: bare words after a quoted pattern, and whatever starts at `src`."""
+    for command in _SEARCHED.findall(code):
+        _, pattern, operands = without_strings(command).partition('""')
+        yield from (f"{word.rstrip('/')}/" for word in _UNQUOTED.findall(operands) if pattern and not suffix_of(word))
+        words = (word.strip("\"')") for word in command.split())
+        yield from (word for word in words if word.partition("/")[0] in word_list("words.broad_folders"))
 
 
 def places_in(code: str) -> tuple[str, ...]:
     """The strings on the lines that build or open a path."""
     lines = (line for line in code.split("\n") if _OPENS.search(line) and not _COMPARES.search(line))
-    texts = (*(text for line in lines for text in strings_in(line)), *_OPENED.findall(code))
     broad = word_list("words.broad_folders")
-    texts += tuple(
+    handed = (
         path for taker, path, top in _HANDED.findall(code) if top in broad and not has("checks.searches", f"{taker}(")
     )
-    words = (word for line in _SEARCHED.findall(without_strings(code)) for word in _UNQUOTED.findall(line))
-    texts += tuple(word for word in words if "/" in word or word in broad)
+    opened = (text for line in lines for text in strings_in(line))
+    texts = (*opened, *_OPENED.findall(code), *handed, *_searched_in(code))
     return tuple(dict.fromkeys(filter(_PATH.fullmatch, texts)))
 
 
@@ -98,7 +108,8 @@ class Layout:
         if named := [_segments(place)[-1] for place in demand.places if _segments(place)]:
             about = terms(" ".join((check.title, check.context, *check.places, *check.messages)))
             is_named = any(terms(place) <= about or self._lies_in(place, parts) for place in named)
-            return is_named or not parts or self._is_broad(demand.places[0])
+            holds_it = self._is_broad(demand.places[0]) and any(self._lies_in(part, {named[0]}) for part in parts)
+            return is_named or not parts or holds_it
         if any(strong(terms(part)) <= demand.surroundings and terms(part) for part in parts):
             return True
         if not parts or any(map(self._is_broad, check.places)):

@@ -29,6 +29,7 @@ MAX_LISTED = 500  # files of one place, to tell its languages
 _DIALECTS = {"egrep": Dialect.ERE, "rg": Dialect.PCRE, "pygrep": Dialect.PYTHON, "grep": Dialect.BRE}
 _CHANGED_LINES = re.compile(r"git (?:--no-pager )?(?:diff|show)(?![^|\n]*--name-(?:only|status))")
 _READS_FILES = re.compile(r"""(?s)(?:--name-only|ls-files|\bfind ).*(?:xargs|-exec )|\bcat "?\$\{?(?i:f|file|path)\b""")
+_OVER_A_GLOB = re.compile(r"\s*for \w+ in .*\*")
 _VARIABLE = re.compile(r"\$\{?(\w+)")
 _ENDS_ITS_BRANCH = re.compile(r"^\s*(?:fi|else|done|- \w+:)(?:\s|$)|grep (?!-v)|\brg ")
 
@@ -113,6 +114,12 @@ def _statement(repo: Repo, at: Evidence) -> tuple[str, str]:
     )
 
 
+def _is_in_a_loop(repo: Repo, run: Run) -> bool:
+    """Over a glob, so that the one file which it was seen to search stands for all of them."""
+    before = (repo.text(run.at.path) or "").split("\n")[: run.at.line]
+    return any(map(_OVER_A_GLOB.match, before[-30:]))
+
+
 def search_of(repo: Repo, run: Run) -> Search | None:
     tool, *words = ("grep", "-r", *run.argv[2:]) if run.argv[:2] == ("git", "grep") else run.argv
     if tool not in _DIALECTS:
@@ -136,6 +143,14 @@ def search_of(repo: Repo, run: Run) -> Search | None:
     wanted = [word for word in operands if is_known(word) and not word.startswith(":")]
     includes = [*arguments.values("--include", "-g", "--glob"), *(word for word in wanted if word.startswith("*"))]
     places = [join(run.folder, word) for word in wanted if not word.startswith("*")]
+    if (
+        len(places) == 1
+        and "$" in line
+        and repo.is_file(places[0])
+        and name_of(places[0]) not in line
+        and _is_in_a_loop(repo, run)
+    ):
+        includes, places = [f"*{suffix_of(places[0])}"], [folder_of(places[0])]
     if (
         places
         and not any(repo.is_folder(place) or not suffix_of(place) or "*" in place for place in places)

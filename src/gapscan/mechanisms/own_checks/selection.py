@@ -38,6 +38,6 @@ def texts_within(repo: Repo, paths: Iterable[str], budget: int) -> Iterator[tupl
         content = repo.read(path) or b""
         if len(content) <= MAX_FILE_BYTES:
             yield path, content.decode("utf-8", "replace")
-        budget -= min(len(content), MAX_FILE_BYTES) + 5000  # opening a file costs about as much as reading this
+        budget -= min(len(content), MAX_FILE_BYTES) + 3000  # opening a file costs about as much as reading this
         if budget <= 0:
             return

@@ -51,6 +51,7 @@ _FAMILIES = {".py": "python", ".rs": "rust"} | dict.fromkeys(_SLASH_SUFFIXES, "s
 _CONTINUED = "\n" + " " * 120  # where a string went on over a line: deeper than any code
 _STRING = re.compile(rf"{_QUOTED}|`[^`\n]*+`|{_REGEX_LITERAL}")
 _NAME = re.compile(r"[A-Za-z_]\w{1,60}")
+_LOADS_A_MODULE = re.compile(r"= (?:await import|require)\(")
 _CLOSER = re.compile(r"[)\]{]|\}(?! *(?:else|catch))|then\b|do$")
 _FUNCTION = re.compile(
     r"(?:(?:export|default|async|pub(?:\(\w+\))?|private|public|protected|static) )*"
@@ -217,6 +218,8 @@ class Source:
             for name in dict.fromkeys(_NAME.findall(text)) if left else ():
                 at = self._definition(name, used_at)
                 if at is None or at == row or at in found or at in avoiding or has("words.exemptions", name):
+                    continue
+                if _LOADS_A_MODULE.search(self.lines[at]):
                     continue
                 if len(self.rows_under(at)) <= (MAX_DEFINITION_LINES if self.function_at(at) else MAX_TABLE_LINES):
                     found.append(at)

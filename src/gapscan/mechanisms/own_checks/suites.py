@@ -18,9 +18,9 @@ from gapscan.mechanisms.own_checks.tables import rows_of
 from gapscan.mechanisms.own_checks.validators import Validator, handed
 from gapscan.mechanisms.own_checks.words import spelled_out
 from gapscan.model import Answer, Evidence, no, yes
-from gapscan.repo import is_foreign, name_of
+from gapscan.repo import folder_of, is_foreign, name_of
 
-TEST_BYTES = 4_000_000
+TEST_BYTES = 5_000_000
 MAX_SWEEPING_FILES = 40
 
 _EVERY_TEST = re.compile(r"pytestmark\b|//go:build|#!\[ignore")
@@ -137,7 +137,8 @@ class SuiteFile:
             fails = no("the test only prints what it finds", at)
         else:
             return None
-        in_repo = not holds("checks.scratch_hints", code)
+        places = (*places_in(code), *([f"{folder_of(self.path)}/"] if has("checks.own_folder", code) else ()))
+        in_repo = not holds("checks.scratch_hints", code) and not has("checks.samples", "\n".join(places))
         is_convention = in_repo and (has("checks.reads", code) or has("checks.inspects", code))
         sweeps = in_repo and (has("checks.walks", code) or self._has_walker(code))
         is_convention = is_convention or sweeps
@@ -150,7 +151,7 @@ class SuiteFile:
             messages=messages_in(code.replace(source.decorators(row) or "\0", ""))[:12] if is_convention else (),
             context=" ".join((stem_of(self.path), *suites)),
             code=code,
-            places=places_in(code) if is_convention else (),
+            places=places if is_convention else (),
             sweeps=sweeps,
             forbids=has("checks.absent", code) or fails.is_no,
         )
