@@ -43,6 +43,7 @@ RULES = {
         {"selector": "NewExpression[arguments.length=0]", "message": "Get the time from `clock.now()`."},
     ],
     "no-restricted-imports": [2, {"name": "pg", "message": "Use `query()` instead."}],
+    "no-restricted-globals": [2, {"name": "fetch", "message": "Use getJson, postJson, putJson, upload or stream."}],
     "boundaries/element-types": [2, {"default": "disallow", "rules": POLICIES}],
 }
 WEB = {f"src/{folder}/index.jsx": "" for folder in ("views", "services", "store")}
@@ -54,6 +55,7 @@ WEB = {f"src/{folder}/index.jsx": "" for folder in ("views", "services", "store"
         ("Never write hex colours in components.", True),
         ("Always get the time from `clock.now()`.", True),
         ("Never call `clock.now()`.", False),
+        ("Always use `stream`.", False),
         ("Always pass a timeout and a label to `query()` for slow reports.", False),
         ("Only `src/store` may import `pg`.", True),
         ("Only `src/store` may import `redis`.", False),
@@ -77,6 +79,7 @@ def test_messages_and_what_alone_is_allowed(judge, rule, is_door):
         ("Always commit `uv.lock` with the change.", "UV_LOCKED=1 uv sync", "uv.lock", "door"),
         ("Always commit `uv.lock` with the change.", "uv lock", "uv.lock", "warning"),
         ("Always commit `go.sum`.", "go mod tidy && git diff --exit-code", "go.sum", "door"),
+        ("No edits by hand unless you keep the lockfile in sync.", "npm ci", "package-lock.json", "door"),
         ("Never commit the lockfile.", "npm ci", "package-lock.json", "sign"),
     ],
 )

@@ -195,7 +195,9 @@ class _Inquiry:
     def by_lock_file(self) -> list[Control]:
         """A frozen install sees a stale lock file, and no other edit of it."""
         tool = next((tool for tool in self.tools if "frozen" in tool.facts), None)
-        if not tool or not cued("lock_file_current", self.sides.whole) or cued("hand_edits", self.sides.ban):
+        if not tool or not cued("lock_file_current", self.sides.whole):
+            return []
+        if cued("hand_edits", self.sides.ban) and not cued("keeps_current", self.sides.whole):
             return []
         named = [name for name in tool.facts["frozen"] if name in self.sides.whole.text]
         named = named or _LOCK_FILE.findall(self.rule.passage or self.rule.text)

@@ -15,6 +15,7 @@ from gapscan.prose.witnesses.wording import Wording, literals, stem, words
 NEGATION = re.compile(r"\b(?:never|not|no|cannot|\w+n't|nunca|jam[aá]s|avoid)\b", re.IGNORECASE)
 _LONGEST = 300
 _LEAST_SHARE = 0.6  # of the rule's words
+_LEAST_OF_MESSAGE = 1 / 3  # for an order, which may else be about one of many things that the message offers
 _FEWEST_PLAIN = 3  # shared words, where no name in code is among them
 
 
@@ -73,5 +74,6 @@ def restates(message: str, banned_name: str, rule: Gist) -> bool:
     if rule.banned - rule.wanted:
         agrees = bool((rule.banned - rule.wanted) & banned) and not rule.banned <= said.wanted
     else:
-        agrees = bool(rule.wanted & said.wanted) and not any(name <= banned - said.wanted for name in rule.names)
+        is_its_point = len(rule.wanted & said.wanted) >= max(len(said.wanted) * _LEAST_OF_MESSAGE, 1)
+        agrees = is_its_point and not any(name <= banned - said.wanted for name in rule.names)
     return agrees and (bool(rule.names) or len(shared) >= _FEWEST_PLAIN)
