@@ -145,6 +145,12 @@ ULTRACITE = {"src/cart.ts": "", "biome.jsonc": '{"extends": ["ultracite/biome/co
         ("Every file needs the license header.", "reuse lint", PYTHON, "door"),
         ("Every file needs the license header.", "addlicense .", PYTHON, "warning"),
         ("Give every code block a language.", "markdownlint .", {}, "door"),
+        (
+            "Give code blocks a language.",
+            "markdownlint .",
+            {".markdownlint.yml": "fenced-code-language: false"},
+            "sign",
+        ),
         ("Give every code block a language.", "markdownlint .", {".markdownlint.json": '{"MD040": false}'}, "sign"),
     ],
 )

@@ -94,7 +94,7 @@ class _Inquiry:
     def by_topic(self, violation: Violation) -> list[Control]:
         witness, covering = violation.plainest, covered_by(violation)
         tools = [tool for tool in self.tools if _entries_for(tool, covering)] if covering else []
-        is_code = witness.kind is WitnessKind.CODE and self.rule.path
+        is_code = witness.kind is WitnessKind.CODE
         if not tools or (is_code and not _is_stated_together(topics()[witness.subject], self.sides)):
             return []
 
@@ -231,7 +231,9 @@ def _is_stated_together(topic: Table, sides: Sides) -> bool:
     tokens = _TOKEN.findall(sides.whole.text)
     cues = [*topic["cues"], *topic.get("order_cues", ())]
     stretches = (" ".join(tokens[start : start + _STRETCH]) for start in range(len(tokens) - _STRETCH + 1))
-    return len(tokens) <= _STRETCH or any(matches(cues, Wording(text, sides.whole.spanish)) for text in stretches)
+    if len(tokens) <= _STRETCH or not matches(cues, sides.whole):  # a contract may give a rule its topic
+        return True
+    return any(matches(cues, Wording(text, sides.whole.spanish)) for text in stretches)
 
 
 def _told(witness: Witness) -> str:

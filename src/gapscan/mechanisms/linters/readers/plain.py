@@ -33,7 +33,7 @@ def read(tool: Tool, use: Use, path: str) -> Rulebook | None:
         return on_command_line + [entry.text for node in nodes(f"{kind}_lists", "") for entry in listed(node)]
 
     def setting(rule: str) -> Setting | None:
-        toggles = nodes("toggles", rule)
+        toggles = nodes("toggles", rule) or nodes("toggles", switches.get("aliases", {}).get(rule, rule))
         switched_off = any(map(is_false, toggles)) or any(map(is_true, nodes("off_toggles", rule)))
         if switched_off or _names(rule, names("off")) or (names("only") and not _names(rule, names("only"))):
             return Setting(Level.OFF)
