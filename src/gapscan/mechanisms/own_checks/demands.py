@@ -26,7 +26,7 @@ _DOCUMENT = re.compile(r"[\w./*-]*\.(?:md|json|ya?ml|toml|lock|txt)|\.env\S*")
 _SOURCE_PATH = re.compile(r"(?!@)[\w.*{},-]*/[\w.*{},/-]*|[\w.-]+\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|dart|swift)")
 _SENTENCE_END = re.compile(r"(?<=[.!?*])\s+(?=[A-Z*`(])")
 _TASK = re.compile(
-    r"(?:npm|pnpm|yarn|bun|make|just|task|mise|cargo|composer|rake)(?: run| xtask)? [\w:.-]+|\w+:[\w:-]+"
+    r"(?:npm|pnpm|yarn|bun|make|just|task|mise|cargo|composer|rake)(?: xtask)? [\w:.-]+|\w+ run [\w:.-]+|\w+:[\w:-]+"
 )
 _LABEL = re.compile(r"\*\*[^*]{1,40}(?::\*\*|\*\*:)")
 
@@ -108,7 +108,8 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
         ):
             prose = _with_code_hidden(sentence)
             if has("rules.enforced", prose):
-                is_next = index == own + 1 < len(sentences) and has("rules.refers_back", prose)
+                is_later = index == own + 1 or index > own == 0  # what opens a passage is what "this" means at its end
+                is_next = is_later and index < len(sentences) and has("rules.refers_back", prose)
                 names = [name.removeprefix("./") for name in _FILE.findall(sentence)]
                 for name in names or filter(
                     _TASK.fullmatch, map("".join, idiom("rules.enforcing_command").findall(sentence))

@@ -173,6 +173,12 @@ class Linker:
         phrases = [(text, words) for text, words in check.phrases if len(words & demand.own_terms) >= 2]
         if not phrases or (check.kind is Kind.BEHAVIOUR and not _knows_a_name(demand, check)):
             return None
+        if (
+            check.sweeps
+            and has("rules.about_a_change", demand.rule.words)
+            and not has("checks.reads_a_diff", check.code)
+        ):
+            return None
         bars = BARS[Kind.BEHAVIOUR if check.kind is Kind.CONVENTION and not check.sweeps else check.kind]
         of_rule = self._share(check.vocabulary, demand.core_for(check.vocabulary))
         for text, words in phrases:

@@ -45,8 +45,15 @@ def pieces(text: str) -> Pieces:
     return tuple(_PIECE.findall(text))
 
 
+def _is_a_letter(piece: str) -> bool:
+    """The `t` of `t.Parallel()` is whatever the author calls it."""
+    return len(piece) == 1 and piece.isalpha()
+
+
 def _telling(text: str) -> Pieces:
-    return tuple(piece for piece in pieces(text) if piece not in word_list("searches.filler"))
+    return tuple(
+        piece for piece in pieces(text) if piece not in word_list("searches.filler") and not _is_a_letter(piece)
+    )
 
 
 def position(part: Pieces, whole: Pieces) -> int:

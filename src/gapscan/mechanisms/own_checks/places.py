@@ -23,6 +23,7 @@ _COMPARES = re.compile(r"\bin\b(?! *\w*[(.\[])|includes\(|[cC]ontains?\(|[mM]atc
 _OPENED = re.compile(
     r"""(?:Path|lob|Sync|read_dir|include_str!|that\(\)\s{0,20}\.resideIn\w+|Walk\w*|open)\(\s*["'`]([^"'`\n]+)"""
 )
+_EXEMPTION = re.compile(r"(?m)^[ \t]*if\b(?![^\n]*(?:!|\bnot\b))[^\n]*?(?:\n[ \t]*)?\b(?:continue|return(?: nil)?);?$")
 _HANDED = re.compile(r"""(\w+)(?:\(\s*|: \[?)["']((?:\./)?(\w+)(?:/[\w.*{},/-]*)?)["']""")
 _SEARCHED = re.compile(r"(?m)\b(?:grep(?! -\w*v)|rg|find) (?:'[^'\n]*'|\"[^\"\n]*\"|[^|;&\n])*+")
 _UNQUOTED = re.compile(r"(?<= )(?:\./)?[a-zA-Z][\w.*/-]*(?=[ )]|$)")
@@ -40,6 +41,7 @@ def _searched_in(code: str) -> Iterator[str]:
 
 def places_in(code: str) -> tuple[str, ...]:
     """The strings on the lines that build or open a path."""
+    code = _EXEMPTION.sub("", code)
     lines = (line for line in code.split("\n") if _OPENS.search(line) and not _COMPARES.search(line))
     broad = word_list("words.broad_folders")
     handed = (

@@ -7,6 +7,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gapscan.mechanisms.answers import all_of
 from gapscan.mechanisms.base import Survey
 from gapscan.mechanisms.own_checks.checks import Check, Kind, messages_in
 from gapscan.mechanisms.own_checks.idioms import Framework, framework_of, has, holds, idiom, suffixes_of_tests
@@ -20,7 +21,7 @@ from gapscan.mechanisms.own_checks.words import spelled_out
 from gapscan.model import Answer, Evidence, no, yes
 from gapscan.repo import folder_of, is_foreign, name_of
 
-TEST_BYTES = 5_000_000
+TEST_BYTES = 6_000_000
 MAX_SWEEPING_FILES = 40
 
 _EVERY_TEST = re.compile(r"pytestmark\b|//go:build|#!\[ignore")
@@ -100,6 +101,10 @@ class SuiteFile:
             (*map(source.head, source.enclosing(case.row)), source.decorators(case.row), source.block(case.row))
         )
         behind = [row for row in source.definitions_behind(own, case.row) if row not in self._taken_apart]
+        if has("checks.convention_names", stem_of(self.path)) and not self._taken_apart:
+            tests = {one.row for one in self.cases}  # its other functions may be reached by way of a table or a type
+            tops = (row for row, parent in enumerate(source.parents) if parent is None and row not in tests)
+            behind += filter(source.function_at, tops)
         rows = {row for start in (case.row, *behind) for row in source.rows_under(start)}
         parts = list(self._validator.checks(rows))
         tables = (one for row in behind for one in rows_of(source, row))
@@ -110,7 +115,7 @@ class SuiteFile:
             yield replace(
                 part,
                 at=at,
-                sees=test.sees,
+                sees=all_of(test.sees, part.sees),
                 fails=test.fails,
                 places=part.places or test.places,
                 test=test,
@@ -138,7 +143,7 @@ class SuiteFile:
         else:
             return None
         places = (*places_in(code), *([f"{folder_of(self.path)}/"] if has("checks.own_folder", code) else ()))
-        in_repo = not holds("checks.scratch_hints", code) and not has("checks.samples", "\n".join(places))
+        in_repo = not holds("checks.scratch_hints", code) and not has("checks.samples", own)
         is_convention = in_repo and (has("checks.reads", code) or has("checks.inspects", code))
         sweeps = in_repo and (has("checks.walks", code) or self._has_walker(code))
         is_convention = is_convention or sweeps
