@@ -18,6 +18,7 @@ _TELLING = Word(
 )
 _OPENERS = Word({"universal", "backward", "condition", "purpose", "see", "finite"})
 _NAMED = Word({"casing", "choice", "tool", "document"})
+_HINGES = Word({"runs", "succeeds", "needs", "only", "be", "finite", "depends", "over", "not"})  # of constructions
 _CHECKED = Word({"command", "checks", "universal"})
 _LITERAL = Word({"code", "name", "program"})
 _OBJECT = Word({"subordinate", "code", "condition", "universal"})
@@ -140,6 +141,8 @@ def _construction_cues(words: list[Word]) -> set[str]:
     cues = set()
     padded = [_NOTHING, _NOTHING, *words, _NOTHING]
     for earlier, before, word, after in zip(padded, padded[1:], words, padded[3:], strict=False):
+        if word.isdisjoint(_HINGES):
+            continue
         if "runs" in word and "verb" in word and "command" in after and before.isdisjoint(("purpose", "permission")):
             cues.add("runs_a_command")
         if "succeeds" in word and not (earlier if "be" in before else before).isdisjoint(_CHECKED):
