@@ -49,6 +49,7 @@ BARS = {
     Kind.INVARIANT: (Bar(2.3, 0.75, 0.75), Bar(3.5, 0.75, 0.55)),
 }
 FEW_NEEDLES = 6
+LONG_RULE = 16  # terms
 NAMED_SHARE = 0.5  # of a rule's words, in a check that only its passage names
 
 
@@ -186,6 +187,7 @@ class Linker:
             is_close = any(
                 weight >= bar.shared and of_phrase >= bar.of_phrase and of_rule >= bar.of_rule for bar in bars
             )
+            is_close = is_close and (check.kind is not Kind.BEHAVIOUR or _is_its_point(demand, words))
             if is_close and _takes_its_side(demand, check, text) and _details_agree(demand, check):
                 return Link(check, f'"{text[:100]}" restates the rule', weight * of_phrase * of_rule)
         return None
@@ -245,6 +247,11 @@ def _counts_lines(demand: Demand, check: Check) -> bool:
     return check.sweeps and bool(thing and thing["part"]) == has("checks.about_functions", check.everything)
 
 
+def _is_its_point(demand: Demand, title: Terms) -> bool:
+    """A long rule shares words with many tests, so most of the title must be in its main clause."""
+    return len(demand.terms) <= LONG_RULE or len(title & demand.core) * 3 >= len(title) * 2
+
+
 def _knows_a_name(demand: Demand, check: Check) -> bool:
     """A test of behaviour that holds none of the rule's identifiers is about something else."""
     names = [
@@ -260,6 +267,10 @@ def _knows_a_name(demand: Demand, check: Check) -> bool:
 def _by_sample(demand: Demand, check: Check) -> Link | None:
     """For a rule of a known kind, where what the check searches for is in the catalogue's sample of it."""
     for witness in demand.samples if check.sweeps and check.forbids else ():
+        if demand.banned and not any(
+            spelled[-1] in witness.content for name in demand.banned for spelled in spellings(name)
+        ):
+            continue  # the rule bans something else of that kind
         for needle in check.sought:
             is_about_it = (
                 strong(terms(f"{unescaped(needle)} {check.title} {' '.join(check.messages[: demand.is_ban])}"))
