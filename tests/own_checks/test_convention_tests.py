@@ -169,6 +169,7 @@ def test_pytest_must_collect_the_test(verdict, command, settings, expected):
     ("command", "settings", "expected"),
     [
         ("npx vitest run", 'include: ["test/**/*.test.ts"]', "door"),
+        ("npx vitest run", 'include: ["test/**/*.(spec|test).ts"]', "door"),
         ("npx vitest run", 'include: ["src/**/*.test.ts"]', "warning"),
         ("npx vitest run", 'exclude: ["test/**"]', "warning"),
         ("npx vitest run", 'coverage: { include: ["src/**"] }', "door"),

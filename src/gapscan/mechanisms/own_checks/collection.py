@@ -30,7 +30,7 @@ _SUBCOMMANDS = frozenset(("run", "test", "nextest", "insta", "llvm-cov", "discov
 _SWITCHES = {"python": {"-x", "-s"}, "go": {"-x"}}  # they take no value here, as they do elsewhere
 _JS_CONFIGS = tuple(f"{tool}.config.{end}" for tool in ("vitest", "jest") for end in ("ts", "mts", "js", "mjs", "cjs"))
 _JS_LIST = re.compile(r"\b(include|testMatch|exclude|testPathIgnorePatterns): *\[([^\]]{0,2000})")
-_CHOICES = re.compile(r"[?@+]\(([^()]*)\)")
+_CHOICES = re.compile(r"(?<!!)[?@+]?\(([^()]*)\)")
 
 
 class _Question(Struct, frozen=True):
