@@ -1,5 +1,6 @@
 """A pool of processes in which a job that hangs or kills its worker costs the other jobs nothing."""
 
+import gc
 import multiprocessing
 import signal
 import sys
@@ -24,6 +25,7 @@ class Lost(Struct, frozen=True):
 
 def _serve(connection: Connection, work: Callable[[Any], Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
+    gc.freeze()
     with suppress(EOFError, BrokenPipeError):
         while True:
             job = connection.recv()
@@ -34,6 +36,7 @@ def _serve(connection: Connection, work: Callable[[Any], Any]) -> None:
             except Exception as error:
                 result = Lost(f"internal error ({error!r}); please report it")
             connection.send(result)
+            gc.collect()  # a scan's objects refer to each other, and would else pile up over many repos
 
 
 class _Worker:
