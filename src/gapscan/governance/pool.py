@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any
+lazy from resource import RUSAGE_SELF, getrusage
 
 from msgspec import Struct
 
@@ -17,10 +18,15 @@ from gapscan.model import GapscanError
 
 # A forked worker starts with the modules that are already imported; elsewhere than on Linux, forking is not safe.
 _PROCESSES = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
+_MOST_KIBIBYTES = 70 * 1024  # a worker that has grown past this is replaced: its caches would add to the next peak
 
 
 class Lost(Struct, frozen=True):
     why: str
+
+
+def _has_grown() -> bool:
+    return sys.platform == "linux" and getrusage(RUSAGE_SELF).ru_maxrss > _MOST_KIBIBYTES
 
 
 def _serve(connection: Connection, work: Callable[[Any], Any]) -> None:
@@ -35,7 +41,7 @@ def _serve(connection: Connection, work: Callable[[Any], Any]) -> None:
                 result = Lost(str(error))
             except Exception as error:
                 result = Lost(f"internal error ({error!r}); please report it")
-            connection.send(result)
+            connection.send((result, _has_grown()))
             gc.collect()  # a scan's objects refer to each other, and would else pile up over many repos
 
 
@@ -55,11 +61,14 @@ class _Worker:
 
     def answer(self) -> Any:
         try:
-            return self.connection.recv()
+            result, has_grown = self.connection.recv()
         except EOFError, OSError:
             self.end()
             code = self.process.exitcode or 0
             return Lost(f"its worker was killed by {signal.Signals(-code).name}" if code < 0 else "its worker exited")
+        if has_grown:
+            self.end()
+        return result
 
     def end(self) -> None:
         self.process.kill()
