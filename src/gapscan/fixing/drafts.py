@@ -34,7 +34,7 @@ class Draft(Struct, frozen=True, dict=True):
         """With its byte order mark and line endings, unlike `Repo.text`."""
         content = self.repo.read(path)
         if content is None and self.repo.is_file(path):
-            raise NoFixError(f"{path} cannot be read")
+            raise NoFixError(self.obstacle(path) or f"{path} cannot be read")
         try:
             return None if content is None else content.decode()
         except UnicodeDecodeError:
