@@ -76,7 +76,7 @@ def _in_order[T](by_place: dict[int, list[T]]) -> list[T]:
 
 
 def _with_controls(rule: Rule, by_mechanism: Found) -> Rule:
-    told = set(rule.file.agents)
+    told = rule.file.told
     found = [
         control
         for control in _in_order(by_mechanism)

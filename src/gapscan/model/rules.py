@@ -34,6 +34,11 @@ class InstructionFile(Struct, frozen=True):
     loaded: bool = True  # false for a document that an instruction only orders read
     reached_from: str = ""  # the file that imports it or orders it read
     copies: tuple[str, ...] = ()  # links to it, and files with the same bytes
+    referred: tuple[str, ...] = ()  # agents that do not load it, and whose own instructions send them to it
+
+    @property
+    def told(self) -> frozenset[str]:
+        return frozenset((*self.agents, *self.referred))
 
 
 class Rule(Struct, frozen=True):

@@ -11,7 +11,7 @@ from gapscan.model import InstructionFile, Scope
 from gapscan.prose.front_matter import without_front_matter
 from gapscan.prose.places import is_prose, placed_files
 from gapscan.prose.prompts import Excerpt, command_prompt, workflow_prompts
-from gapscan.prose.references import imports_of, ordered_reading, resolve_import
+from gapscan.prose.references import imports_of, ordered_reading, referrals, resolve_import
 from gapscan.repo import Repo, is_foreign, join
 
 CHARACTERS = 1_000_000  # in one instruction file
@@ -34,6 +34,7 @@ def _merged(kept: InstructionFile, other: InstructionFile) -> InstructionFile:
     return replace(
         kept,
         agents=tuple(sorted({*kept.agents, *other.agents})),
+        referred=tuple(sorted({*kept.referred, *other.referred})),
         scope=_wider(kept.scope, other.scope),
         standing=kept.standing or other.standing,
     )
@@ -89,6 +90,13 @@ class _Discovery:
                 if path not in loaded and not is_foreign(path):
                     self.add(replace(file, path=path, loaded=False, reached_from=file.path))
 
+    def follow_referrals(self) -> None:
+        """A CLAUDE.md that speaks of the AGENTS.md beside it does so to pass its rules on."""
+        for file in [file for file in self.files.values() if file.standing and file.loaded]:
+            for path in dict.fromkeys(referrals(self.repo, file.path, self.texts[file.path])):
+                if (other := self.files.get(path)) and (new := set(file.agents) - other.told):
+                    self.files[path] = replace(other, referred=tuple(sorted({*other.referred, *new})))
+
     def _precedence(self, file: InstructionFile) -> tuple[bool, bool, bool, int, str]:
         is_link = self.repo.resolve(file.path) != file.path
         return not file.loaded, is_link, not file.standing, file.path.count("/"), file.path
@@ -138,5 +146,6 @@ def discover(repo: Repo, include: Sequence[str] = ()) -> list[Source]:
         known = discovery.files.get(path)
         discovery.add(replace(known, standing=True) if known else InstructionFile(path, ()))
     discovery.follow_imports()
+    discovery.follow_referrals()
     discovery.follow_orders_to_read()
     return sorted([*discovery.sources(), *_workflow_sources(repo)], key=_order)

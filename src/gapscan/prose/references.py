@@ -13,6 +13,10 @@ _SPAN = re.compile(r"`++[^`]*+`*+")
 _IMPORT = re.compile(r"(?<![^\s*_])@((?:\\ |[\w./~-])++)")
 _DOCUMENT = re.compile(r"(?<![\w./%:-])[\w./%-]+\.(?:md|mdc|mdx|rst|txt)\b")
 _LINK_OR_DOCUMENT = re.compile(rf"\[[^\[\]]*+\]\(|{_DOCUMENT.pattern}")
+_SHARED_FILE = re.compile(r"(?<![\w./-])(?:[\w.-]*+/)*(?:AGENTS|CLAUDE|GEMINI)\.md\b")
+_FOR_OTHERS = re.compile(
+    r"\b(?:ignore|(?:not|never|don't) (?:read|follow|load)|is (?:only )?for (?!all|every))", re.IGNORECASE
+)
 _SENTENCE_END = re.compile(r"[.!?]\s")
 _BULLET = re.compile(r"\s*+(?:[-*+]|\d++[.)])\s")
 
@@ -69,3 +73,11 @@ def ordered_reading(repo: Repo, path: str, text: str) -> Iterator[str]:
                 for name in (name.replace("%20", " ") for name in names):
                     if found := resolve_import(repo, path, name) or resolve_import(repo, "", name.lstrip("/")):
                         yield found
+
+
+def referrals(repo: Repo, path: str, text: str) -> Iterator[str]:
+    """The other agents' instruction files that it names, unless it only says whose they are."""
+    for _, line in _prose_lines(text) if _SHARED_FILE.search(text) else ():
+        for name in _SHARED_FILE.findall(line) if not _FOR_OTHERS.search(line) else ():
+            if found := resolve_import(repo, path, name) or resolve_import(repo, "", name.lstrip("/")):
+                yield found

@@ -13,7 +13,7 @@ from gapscan.mechanisms.agents.hook_gates import HookGate
 from gapscan.mechanisms.agents.profiles import Moment, cue
 from gapscan.mechanisms.agents.responses import Effect, Response
 from gapscan.mechanisms.agents.stand_ins import ANYTHING, foils_of
-from gapscan.model import Basis, Force, Rule, Violation, Witness, WitnessKind
+from gapscan.model import Basis, Force, Rule, Stage, Violation, Witness, WitnessKind
 from gapscan.prose.witnesses.wording import literals
 from gapscan.repo import Repo, name_of
 
@@ -59,6 +59,21 @@ def may_know(gate: Gate, witness: Witness) -> bool:
     if witness.kind is WitnessKind.COMMAND:
         return gate.spells(" ".join(witness.subject.removesuffix(ANYTHING).split()[:2]))
     return not all_words(witness.content).isdisjoint(all_words(gate.program.code))
+
+
+def may_name(gate: Gate, deed: Violation) -> bool:
+    """Whether a witness that was proposed from the guards' side is worth an evaluation."""
+    if not isinstance(gate, HookGate):
+        return True
+    return gate.stage is Stage.ACT and (bool(deed.named_path) or may_know(gate, deed.plainest))
+
+
+def is_sure(found: Link) -> bool:
+    """A proposed witness counts only if it is stopped, and the rule's own way of doing the thing is not."""
+    ask = found.gate.ask_repaired if found.response.faults else found.gate.ask
+    twins = [twin for twin in (found.violation.innocent if found.violation else ()) if twin.kind is WitnessKind.COMMAND]
+    is_blanket = any(ask(Action(Act.COMMAND, twin.subject)).effect.stops for twin in twins)
+    return found.response.effect.stops and not is_blanket
 
 
 def is_particular(found: Link, violation: Violation) -> bool:

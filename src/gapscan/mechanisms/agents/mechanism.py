@@ -9,13 +9,14 @@ from msgspec.structs import replace
 from gapscan.mechanisms.agents.actions import Act, actions_for
 from gapscan.mechanisms.agents.controls import Controls
 from gapscan.mechanisms.agents.dead_guards import faults_in_script
+from gapscan.mechanisms.agents.deeds import Deeds
 from gapscan.mechanisms.agents.entries import Entries
 from gapscan.mechanisms.agents.gates import Gate
 from gapscan.mechanisms.agents.grants import broad_grants
 from gapscan.mechanisms.agents.hook_gates import HookGate
 from gapscan.mechanisms.agents.inference import Inference, forbids_all_edits
 from gapscan.mechanisms.agents.instructions import Unloaded
-from gapscan.mechanisms.agents.links import Link, is_particular, link, may_know, tool_links
+from gapscan.mechanisms.agents.links import Link, is_particular, is_sure, link, may_know, may_name, tool_links
 from gapscan.mechanisms.agents.responses import Effect, Fault
 from gapscan.mechanisms.agents.setup import Setup, read_setup
 from gapscan.mechanisms.agents.stand_ins import banned_names, other_forms, use_of
@@ -54,6 +55,10 @@ class AgentGuards(Mechanism):
     @cached_property
     def _places(self) -> Places:
         return Places(self.repo)
+
+    @cached_property
+    def _deeds(self) -> Deeds:
+        return Deeds(self._setup, self._places)
 
     def entries(self) -> Iterator[Entry]:
         entries = Entries(self._controls.qualities)
@@ -98,6 +103,8 @@ class AgentGuards(Mechanism):
                 found += self._links_to_other_forms(violation, gates, rule)
         if rule.file.standing and not found:
             found += self._links_to_names(gates, rule)
+        if rule.file.standing and not any(one.response.effect.stops for one in found):
+            found += self._links_to_deeds(gates, rule)
         links: dict[Gate, list[Link]] = defaultdict(list)
         for one in sorted(found, key=lambda one: (bool(one.response.faults), one.response.effect.weakness)):
             if not one.gate.source.is_borrowed or _works_as_borrowed(one, gates):
@@ -114,6 +121,10 @@ class AgentGuards(Mechanism):
             if found := [one for one in self._links_to(form, likely, rule) if is_particular(one, form)]:
                 return found
         return []
+
+    def _links_to_deeds(self, gates: list[Gate], rule: Rule) -> Iterator[Link]:
+        for deed in self._deeds.violations(rule):
+            yield from filter(is_sure, self._links_to(deed, [gate for gate in gates if may_name(gate, deed)], rule))
 
     def _links_to_names(self, gates: list[Gate], rule: Rule) -> Iterator[Link]:
         hooks = [gate for gate in gates if isinstance(gate, HookGate) and Act.WRITE in gate.acts_of_interest]

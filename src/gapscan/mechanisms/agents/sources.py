@@ -42,7 +42,7 @@ class Source(Struct, eq=False):
         return "borrowed" in self.spec
 
     def governs(self, rule: Rule) -> bool:
-        is_told = self.profile.name in rule.file.agents if rule.file.agents else rule.file.standing
+        is_told = self.profile.name in rule.file.told if rule.file.agents else rule.file.standing
         paths = (rule.path, *rule.file.copies)
         return is_told and (not self.within or any(is_under(path, place) for place in self.within for path in paths))
 

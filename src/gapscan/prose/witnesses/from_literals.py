@@ -119,10 +119,10 @@ def _named_before_the_ban(rule: Rule, sides: Sides, places: Places) -> Iterator[
 
 def banned_paths(rule: Rule, sides: Sides, places: Places) -> Iterator[Violation]:
     for act, literal in list(_named_after_a_verb(sides, places)) or _named_before_the_ban(rule, sides, places):
-        yield replace(_path_violation(act, places.file_for(literal, rule.file.scope.folder)), named_path=literal)
+        yield replace(path_violation(act, places.file_for(literal, rule.file.scope.folder)), named_path=literal)
 
 
-def _path_violation(act: str, path: str) -> Violation:
+def path_violation(act: str, path: str) -> Violation:
     elsewhere = knowledge.load("witnesses")["innocent_path"]
     match act:
         case "edit" | "read":

@@ -17,6 +17,8 @@ _ASIDE = re.compile(
     r"|demos?|playground|templates?|mocks?|cmd)/"
     r"|(?:^|/)(?:__\w+__|conftest|setup|build|main|cli)\.\w+$|\.(?:config|d|gen|pb|stories|min)\.|(?:^|/)\.[^/]+$"
 )
+_ENV_FILES = re.compile(r"(?<![^/])\.env(\.)?\*$")
+_BUNDLES = (".xcodeproj", ".xcworkspace", ".xcassets", ".xcframework", ".xcdatamodeld")
 _MOST_CANDIDATES = 600
 
 
@@ -73,9 +75,11 @@ class Places:
     def file_for(self, literal: str, folder: str = "") -> str:
         """A file that a path, folder or glob in a rule stands for."""
         pattern = _PLACEHOLDER.sub("*", literal.removeprefix("./").lstrip("/"))
+        pattern = _ENV_FILES.sub(lambda found: ".env.local" if found[1] else ".env", pattern)  # not `.env.example`
         if real := self.real_file_for(pattern, folder):
             return real
         is_folder = not suffix_of(pattern) and pattern[-1] not in "*/" and not name_of(pattern).startswith(".")
+        is_folder |= pattern.endswith(_BUNDLES)
         return join(folder, _made_up(pattern + "/" * is_folder))
 
     def real_file_for(self, pattern: str, folder: str = "") -> str | None:

@@ -1,0 +1,188 @@
+"""Witnesses proposed by the guards: a command or path that one spells, if it is all that a rule restricts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from itertools import product
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gapscan import knowledge
+from gapscan.mechanisms.agents.restrictions import Restriction, listed, restrictions_of, stems_of, vocabulary
+from gapscan.mechanisms.agents.setup import Setup
+from gapscan.model import Rule, Stage, Violation, Witness, WitnessKind
+from gapscan.prose.witnesses import Places
+from gapscan.prose.witnesses.commands import concrete, other_spellings
+from gapscan.prose.witnesses.from_literals import path_violation
+from gapscan.repo import suffix_of
+
+MOST_PROPOSALS = 8  # for one rule
+MOST_SPELLED = 400  # commands or paths that are taken from the guards
+LONGEST_CODE = 40_000
+
+_ENTRY = re.compile(r"(\w+)\((.+)\)")
+_GAP = re.compile(r"(?:\\{1,2}[sb][+*]?|\[\[:space:\]\][+*]?|\.[*+]| \+?)++")
+_CHOICE = r"(?:[a-z][\w:-]*+|\((?:\?:)?[\w:|-]++\))"
+_COMMAND = re.compile(rf"(?<![\w-])(?=([a-z][\w-]++)((?: {_CHOICE}){{1,3}}))")
+_PATH = re.compile(r"(?<![\w$./*-])[\w*.-]*+(?:/[\w*.-]*+)++|(?<![\w$./*-])[\w*-]++(?:\.[\w-]++)++")
+
+
+@cache
+def _glossary(table: str) -> dict[str, frozenset[str]]:
+    found: dict[str, frozenset[str]] = defaultdict(frozenset)
+    for words, meanings in vocabulary()[table].items():
+        for word in stems_of(words):
+            found[word] |= frozenset(stems_of(meanings))
+    return dict(found)
+
+
+@cache
+def _programs() -> frozenset[str]:
+    known = knowledge.load("witnesses")
+    return frozenset(f"{known['programs']} {known['programs_that_are_also_words']}".split())
+
+
+def _names(word: str) -> frozenset[str]:
+    return _glossary("names").get(word, frozenset()) | {word}
+
+
+class _Command(Struct, frozen=True):
+    line: str
+    required: tuple[frozenset[str], ...]  # the rule must use a name for each of these words
+    explained: frozenset[str]  # and no word but these
+    is_plain: bool
+
+    @staticmethod
+    def of(line: str) -> _Command:
+        spelled = " ".join(re.findall(r"[^\W_]+", line.lower()))
+        is_plain = any(f" {spelled}".endswith(f" {ending}") for ending in vocabulary()["plain"])
+        words = stems_of(line)
+        said = [word for word in words if word not in listed("unsaid")] or words
+        *middle, last = said[1:] or said
+        required = [word for word in middle if not (is_plain and word in listed("unsaid_if_plain"))]
+        if line.startswith(("git add", "git rm")):  # a rule means something else by these verbs
+            return _Command(
+                line, (frozenset({"stage"}), *map(_names, said[2:])), frozenset(stems_of("stage files")), True
+            )
+        about = (_glossary("about").get(word, frozenset()) for word in words)
+        explained = frozenset().union(*map(_names, words), *about)
+        return _Command(line, tuple(map(_names, (*required, last))), explained, is_plain)
+
+    def is_all_of(self, restriction: Restriction, passage: str) -> bool:
+        spelled = [word for literal in restriction.literals for word in literal.split() if word[0] != "-"]
+        said = {*restriction.words, *stems_of(" ".join(spelled))}
+        if not said - listed("running") <= self.explained or any(map(said.isdisjoint, self.required)):
+            return False
+        return len(said) > 1 or self.is_plain or (bool(spelled) and self.line.partition(" ")[0] in passage)
+
+    def violation(self, restriction: Restriction) -> Violation:
+        flags = [word for literal in restriction.literals for word in literal.split() if word[0] == "-"]
+        last = self.line.rpartition(" ")[2]
+        operands = [operand for words, operand in vocabulary()["operands"].items() if last in words.split()]
+        line = " ".join((self.line, *(flag for flag in flags if flag not in self.line), *operands))
+        variants = tuple(Witness(WitnessKind.COMMAND, other) for other in other_spellings(line))
+        twin = Witness(WitnessKind.COMMAND, concrete(restriction.right_way) or "ls -la")
+        return Violation(Witness(WitnessKind.COMMAND, line), variants, (twin,), harm=Stage.ACT)
+
+
+def _commands_in(code: str) -> Iterator[str]:
+    """Those that a script's patterns and messages spell, with `(a|b)` taken apart."""
+    for program, rest in _COMMAND.findall(_GAP.sub(" ", code)):
+        if program in _programs():
+            choices = [word.removeprefix("(?:").strip("()").split("|")[:12] for word in rest.split()]
+            for length in range(1, len(choices) + 1):
+                yield from (" ".join((program, *words)) for words in product(*choices[:length]))
+
+
+def _is_all_of_path(said: set[str], pattern: str) -> bool:
+    """Whether the words name the pattern's last part, and nothing that the pattern lacks."""
+    parts = [part for part in pattern.split("/") if part.strip("*.")]
+    if not said or not parts:
+        return False
+    own = stems_of(parts[-1].removesuffix(suffix_of(parts[-1]))) or stems_of(parts[-1])
+    own += [word for part in parts[:-1] if part[0] == "." and part != ".github" for word in stems_of(part)]
+    unexplained = said.difference(*map(_names, stems_of(pattern)))
+    is_named = bool(own) and not any(said.isdisjoint(_names(word)) for word in own)
+    return is_named and len(unexplained) <= (len(said) > 2)
+
+
+@cache
+def _verbs() -> dict[str, str]:
+    return {verb: act for act, verbs in vocabulary()["acts"].items() for verb in stems_of(verbs)}
+
+
+class Deeds:
+    def __init__(self, setup: Setup, places: Places) -> None:
+        self.setup, self.places = setup, places
+
+    @cached_property
+    def _entries(self) -> list[tuple[bool, str]]:
+        """The pattern of each deny and ask entry, and whether it is for files."""
+        permits = (permit for permits in self.setup.lists for permit in permits.permits)
+        texts = [permit.text for permit in permits if permit.effect.stops and not permit.is_default]
+        entries = [(found[1], found[2]) if (found := _ENTRY.fullmatch(text)) else ("", text) for text in texts]
+        return [(tool in ("Read", "Edit", "Write") or (not tool and " " not in text), text) for tool, text in entries]
+
+    @cached_property
+    def _code(self) -> str:
+        guards = (gate for gate in self.setup.hooks if gate.stage is Stage.ACT and gate.hook.acts())
+        return "\n".join(dict.fromkeys(gate.program.code[:LONGEST_CODE] for gate in guards))
+
+    @cached_property
+    def _commands(self) -> dict[str, list[_Command]]:
+        """By each name of the last word that a rule must say."""
+        entries = [" ".join(re.sub(r":?\*", " ", text).split()) for is_path, text in self._entries if not is_path]
+        spelled = list(dict.fromkeys((*entries, *_commands_in(self._code))))[:MOST_SPELLED]
+        index = defaultdict(list)
+        for command in map(_Command.of, filter(stems_of, dict.fromkeys((*spelled, *vocabulary()["common"])))):
+            for name in command.required[-1]:
+                index[name].append(command)
+        return dict(index)
+
+    @cached_property
+    def _paths(self) -> dict[str, bool]:
+        """Each pattern, and whether it is surely one; a dotted name in a script may be anything."""
+        spelled = list(dict.fromkeys(_PATH.findall(self._code.replace("\\", ""))))[:MOST_SPELLED]
+        return dict.fromkeys(spelled, False) | {text: True for is_path, text in self._entries if is_path}
+
+    @cached_property
+    def _path_words(self) -> frozenset[str]:
+        return frozenset().union(*map(_names, stems_of(" ".join(self._paths))))
+
+    def _is_the_repos_tool(self, command: _Command) -> bool:
+        sign = vocabulary()["needs"].get(command.line.partition(" ")[0])
+        return sign is None or bool(self.setup.repo.glob(f"**/{sign}"))
+
+    def _commands_for(self, restriction: Restriction, rule: Rule) -> list[_Command]:
+        if restriction.unless_alone and not self._commands_for(restriction.unless_alone, rule):
+            return []
+        words = (*restriction.words, *stems_of(" ".join(restriction.literals)))
+        likely = dict.fromkeys(command for word in words for command in self._commands.get(word, ()))
+        return [one for one in likely if one.is_all_of(restriction, rule.passage) and self._is_the_repos_tool(one)]
+
+    def _files_for(self, restriction: Restriction, rule: Rule) -> Iterable[str]:
+        said = set(restriction.words[1:]) - listed("about_files") - _verbs().keys()
+        if restriction.literals:
+            named = [] if said else filter(self.places.looks_like_path, restriction.literals)
+            return [self.places.file_for(literal, rule.file.scope.folder) for literal in named]
+        if said.isdisjoint(self._path_words):
+            return ()
+        return [
+            self.places.file_for(pattern)
+            for pattern, is_sure in self._paths.items()
+            if _is_all_of_path(said, pattern) and (is_sure or self.places.real_file_for(pattern))
+        ]
+
+    def _proposed(self, rule: Rule) -> Iterator[Violation]:
+        for restriction in restrictions_of(rule):
+            yield from (command.violation(restriction) for command in self._commands_for(restriction, rule))
+            if restriction.words and not restriction.right_way and (act := _verbs().get(restriction.words[0])):
+                for path in self._files_for(restriction, rule):
+                    yield replace(path_violation(act, path), named_path=path)
+
+    def violations(self, rule: Rule) -> list[Violation]:
+        """Other than those that the rule already has."""
+        asked = {violation.plainest for violation in rule.violations}
+        return [one for one in dict.fromkeys(self._proposed(rule)) if one.plainest not in asked][:MOST_PROPOSALS]
