@@ -1,7 +1,7 @@
 import pytest
 from agent_repos import REFUSE, SETTINGS, as_file, claude_repo, denying, hooks
 
-FILES = dict.fromkeys(("pnpm-lock.yaml", "NOTICE.md", "widgets/base/knob.tsx", "docs/rfc/1.md", "net/vpc.tf"), "{}\n")
+FILES = dict.fromkeys(("pnpm-lock.yaml", "NOTICE.md", "widgets/base/knob.tsx", "design/notes/1.md", "net/vpc.tf"), "{}\n")
 
 
 def verdict(scan, rule, settings, script=None):
@@ -21,7 +21,7 @@ def verdict(scan, rule, settings, script=None):
         ("Always merge through `tools/ship.sh`.", "Bash(gh pr merge:*)"),
         ("Never rewrite the notice.", "Edit(/NOTICE.md)"),
         ("The base widgets are read-only.", "Edit(widgets/base/**)"),
-        ("Accepted docs RFCs must not be edited.", "Edit(docs/rfc/**)"),
+        ("Old design notes must not be edited.", "Edit(design/notes/**)"),
         ("Never touch what I own. That includes `net/`.", "Edit(**/*.tf)"),
         ("Never open the vault folder.", "Read(vault/**)"),
         ("Never read `.env*`.", "Read(.env)"),
@@ -54,7 +54,7 @@ def test_an_entry_that_only_shares_a_word_with_a_rule_is_none(scan, rule, entry)
 @pytest.mark.parametrize(("ending", "expected"), [(REFUSE, "door"), ("exit 0", "sign")])
 def test_a_command_in_a_hooks_pattern_is_confirmed_by_evaluation(scan, ending, expected):
     script = f"if jq -r .tool_input.command | grep -qE 'helm\\s+(rollback|uninstall)'; then {ending}; fi\n"
-    assert verdict(scan, "Never do a Helm rollback.", hooks(), script) == expected
+    assert verdict(scan, "Never run a Helm rollback.", hooks(), script) == expected
 
 
 @pytest.mark.parametrize(
