@@ -112,6 +112,54 @@ def test_a_generated_file_is_guarded_by_its_own_generator(project, path, steps, 
     assert project(FILES, ci=steps).verdict("edit", path, text="Never edit it: it is generated.") == verdict
 
 
+def test_a_file_that_a_generator_only_reads_is_not_guarded(project):
+    made = project({"gen.sh +x": "render Cargo.toml", "Cargo.toml": ""}, ci=["./gen.sh", "git diff --exit-code"])
+    assert made.verdict("edit", "Cargo.toml", text="Use `cargo add`; do not edit it manually.") == "sign"
+
+
+@pytest.mark.parametrize(("things", "verdict"), [("The icons", "door"), ("The archives", "sign"), ("These", "door")])
+def test_what_a_rule_calls_generated_needs_its_own_generator(project, things, verdict):
+    made = project({"gen.sh +x": "draw icons"}, ci=["./gen.sh", "git diff --exit-code"])
+    text = f"{things} are generated; never edit them."
+    assert made.verdict("edit", "gen/a.svg", topic="edit-generated", text=text) == verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "compared", "verdict"),
+    [
+        ("Regenerate `out/api.h` after a change.", "out/api.h", "door"),
+        ("The bundle `out/api.h` is committed, and must not be stale.", "out", "door"),
+        ("Regenerate `out/api.h` after a change.", "README.md", "sign"),
+        ("Include `out/api.h` first.", "out/api.h", "sign"),
+    ],
+)
+def test_a_file_to_keep_fresh_is_held_by_a_comparison_that_names_it(project, text, compared, verdict):
+    made = project({"out/api.h": "", "src/lib.rs": ""}, ci=["cargo build", f"git diff --exit-code {compared}"])
+    assert made.verdict(text=text) == verdict
+
+
+def test_go_generate_on_every_package_covers_one(project):
+    made = project({"README.md": "", "go.mod": ""}, ci=["go generate ./...", "git diff --exit-code"])
+    assert made.verdict("edit", "README.md", text="Do not edit it directly: run `go generate ./doc`.") == "door"
+    assert made.verdict("task", "go generate ./doc") == "door"
+
+
+def test_a_formatter_alone_does_not_stand_for_a_gate_with_tests(project):
+    files = {"Makefile": "check:\n\truff format --check .\n\tpytest\n", "app.py": ""}
+    assert project(files, ci=["ruff format --check ."]).verdict("task", "make check") == "sign"
+
+
+@pytest.mark.parametrize(("step", "verdict"), [("pytest", "sign"), ("pytest -q --run-slow", "door")])
+def test_tests_that_must_be_asked_for_are_not_in_a_plain_run(project, step, verdict):
+    assert project({"test_app.py": ""}, ci=[step]).verdict("task", "pytest --run-slow") == verdict
+
+
+def test_a_site_is_built_in_the_package_that_has_the_task(project):
+    files = {"web/site/package.json": {"scripts": {"docs:build": "sitegen build"}}, "package.json": {}}
+    made = project(files, ci=["cd web/site && npm run docs:build"])
+    assert made.verdict("task", "npm run docs:build") == "door"
+
+
 def test_a_comparison_that_a_hand_edit_does_not_set_off_is_a_costume(project):
     made = project(FILES, ci=["make docs", "git diff --exit-code docs"], on={"pull_request": {"paths": ["src/**"]}})
     assert made.verdict("edit", "docs/api/index.md") == "costume"

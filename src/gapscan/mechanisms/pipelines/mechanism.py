@@ -42,6 +42,7 @@ class Pipelines(Mechanism):
                 yield from shared(Generated).against_edit(rule, violation)
             yield from shared(Commits).controls(violation)
             yield from shared(Reviews).against(violation)
+        yield from shared(Generated).of_rule(rule)
         yield from shared(Reviews).of_rule(rule)
 
     def _must_pass(self, rule: Rule, violation: Violation) -> Iterator[Control]:

@@ -29,6 +29,12 @@ def says(key: str, text: str) -> bool:
     return bool(_phrase(key).search(text))
 
 
+def said(key: str, text: str) -> str:
+    """What the phrase's group holds; empty if the text lacks the phrase."""
+    found = _phrase(key).search(text)
+    return found[1] if found else ""
+
+
 class Name(Struct, frozen=True):
     words: frozenset[str]
 

@@ -62,6 +62,8 @@ def _still_asked(checks: list[Violation], catalogued: list[Violation], sides: Si
         if sides.whole.text.rstrip(".").endswith(")") and not other_words(sides):
             return checks  # "Format with Ruff (88 columns)"
         return [one for one in checks if one.plainest.kind is WitnessKind.TASK]
+    if any(one.plainest.limit is not None for one in catalogued):  # "tests must pass with 85% coverage"
+        return [one for one in checks if one.plainest.subject != "tests"]
     return checks
 
 

@@ -6,6 +6,7 @@ Nearly every repo runs its tests and linters, so taking a mention for a demand w
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from gapscan.knowledge import Table
@@ -17,6 +18,8 @@ UNNAMED = Token("them")  # "run these": the checks stand before or after the sen
 _NAMES_A_CHECK = ("command", "name", "tool", "config", "kind", "checker", "outcome", "source", "checks")
 _STATIC = {"lint", "format", "types", "other"}
 _MOST_TOKENS = 80
+_LONGEST_BARE = 6  # words about other things, in a rule that only names its check
+_LONGEST_RUN_UP = 8  # the same, before a demand that is still the rule's point
 
 
 class Demands(NamedTuple):
@@ -27,11 +30,13 @@ class Demands(NamedTuple):
 class _Occasion(NamedTuple):
     """What the whole rule and its lead-in say about when the check is due."""
 
+    has_deadline: bool
     is_timed: bool
     is_gate: bool
     is_reference: bool
     is_ruled: bool
     is_contrast: bool  # it chooses one command over another
+    is_short: bool
 
 
 def _expanded(text: str) -> str:
@@ -47,6 +52,8 @@ def _compiled(text: str) -> re.Pattern[str]:
 def _is_due(frame: Table, statement: Statement, occasion: _Occasion) -> bool:
     is_timed = occasion.is_timed or occasion.is_gate
     is_firm = is_timed or statement.has("duty", "without")
+    if frame.get("is_bare") and not occasion.is_short:
+        return False
     if frame.get("is_run"):
         is_how = statement.has("manner") or occasion.is_contrast
         if statement.has("optional", "not_after") or (is_how and not occasion.is_timed):
@@ -81,10 +88,14 @@ def _is_meant(token: Token, frame: Table) -> bool:
     return token.kind in _NAMES_A_CHECK
 
 
-def _asked_in(statement: Statement, occasion: _Occasion) -> Iterator[Token]:
+def _asked_in(statement: Statement, occasion: _Occasion, run_up: int) -> Iterator[Token]:
+    """`run_up` counts the words about other things in the statements before it."""
     for frame in table()["frames"]:
         for found in _compiled(frame["pattern"]).finditer(statement.symbols):
             if not _is_due(frame, statement, occasion) or _is_called_off(frame, statement, found, occasion):
+                continue
+            is_buried = run_up + statement.other_words(found.start()) > _LONGEST_RUN_UP
+            if is_buried and (statement.is_aside or not (occasion.has_deadline or statement.has("moment"))):
                 continue
             kinds = {token.subject for token in statement.tokens[found.start() : found.end()] if token.kind == "kind"}
             if (frame.get("of_tools") and not kinds <= _STATIC) or kinds.intersection(frame.get("not_of", ())):
@@ -95,26 +106,46 @@ def _asked_in(statement: Statement, occasion: _Occasion) -> Iterator[Token]:
             yield from (token for token in held if _is_meant(token, frame))
 
 
+def _is_short(statements: list[Statement]) -> bool:
+    """Remarks after an opening command do not count: "`make check`: the whole gate, which takes a minute"."""
+    main = [one for one in statements if not one.is_aside]
+    opens_with_it = main[0].symbols.startswith(symbol("command"))
+    counted = main[:1] if opens_with_it else main
+    return sum(one.other_words() for one in counted) <= _LONGEST_BARE and not any(one.has("does") for one in counted)
+
+
 def demands_of(sides: Sides, classify: Callable[[str], str]) -> Demands:
     text, lead_in = sides.whole.text, folded(sides.lead_in.text)
     if not pattern("hint").search(text) and not any(word in tool_kinds() for word in sides.whole.words):
+        return Demands([], [])
+    has_deadline = bool(pattern("deadline").search(sides.whole.folded))
+    if pattern("beside_the_point").search(sides.whole.folded) or (
+        not has_deadline and pattern("errand").search(sides.whole.folded)
+    ):
         return Demands([], [])
     is_lent_ban = not sides.wanted.text and sides.objects.text == text
     statements = statements_of(text, classify)
     if is_lent_ban and not any(statement.has("not", "no", "not_after") for statement in statements):
         statements = statements_of(text, classify, is_banned=True)
-    is_timed = bool(pattern("timed").search(sides.whole.folded))
     is_reference = bool(pattern("reference").search(lead_in.rpartition("\n")[2]))
     occasion = _Occasion(
-        is_timed,
-        is_gate=bool(pattern("timed").search(lead_in) or pattern("gate").search(lead_in)),
+        has_deadline,
+        is_timed=has_deadline or bool(pattern("timed").search(sides.whole.folded)),
+        is_gate=any(pattern(key).search(lead_in) for key in ("deadline", "timed", "gate")),
         is_reference=is_reference,
         is_ruled=bool(pattern("ruled").search(lead_in)),
         is_contrast=any(_compiled("not [run use]? other? [command tool]").search(one.symbols) for one in statements),
+        is_short=_is_short(statements),
     )
     short = [statement for statement in statements if 0 < len(statement.tokens) <= _MOST_TOKENS]
     labels = {symbol("kind"), symbol("checks")} if len(statements) > 1 else set()  # "Tests — add one for each bug"
-    asked = [token for one in short if one.symbols not in labels for token in _asked_in(one, occasion)]
+    run_ups = accumulate((one.other_words() for one in short), initial=0)
+    asked = [
+        token
+        for one, run_up in zip(short, run_ups, strict=False)
+        if one.symbols not in labels
+        for token in _asked_in(one, occasion, run_up)
+    ]
     commands = [
         token
         for statement in short
@@ -127,4 +158,4 @@ def demands_of(sides: Sides, classify: Callable[[str], str]) -> Demands:
 
 def other_words(sides: Sides) -> int:
     """How many words of the rule's first statement are about something other than checks."""
-    return statements_of(sides.stated, lambda _: "literal")[0].symbols.count(symbol("other"))
+    return statements_of(sides.stated, lambda _: "literal")[0].other_words()

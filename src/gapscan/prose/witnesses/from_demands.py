@@ -12,7 +12,7 @@ from gapscan.prose.witnesses.demands import UNNAMED, demands_of
 from gapscan.prose.witnesses.listed import listed_after
 from gapscan.prose.witnesses.places import Places
 from gapscan.prose.witnesses.sides import Sides
-from gapscan.prose.witnesses.symbols import Token, kinds_in, tool_kinds
+from gapscan.prose.witnesses.symbols import Token, kinds_in, pattern, tool_kinds
 from gapscan.prose.witnesses.wording import Wording
 from gapscan.repo import join
 
@@ -57,6 +57,7 @@ def _tasks(lines: list[str], rule: Rule, places: Places) -> Iterator[Violation]:
             elif (
                 step
                 and not commands.is_bare_runner(step)
+                and not pattern("rewrites_expectations").search(step)
                 and not says("no_check", Wording(_OPTION.sub("", step), spanish=False))
             ):
                 yield Violation(Witness(WitnessKind.TASK, step, folder))
@@ -79,12 +80,13 @@ def demanded(rule: Rule, sides: Sides, places: Places) -> list[Violation]:
         is_vague = all(token.kind in ("them", "checks") for token in checks)
         is_open = rule.text.rstrip("*_ ").endswith((":", "：")) or is_vague or not rule.text.rstrip().endswith(".")
         lines = [token.subject for token in mentioned] or (_pointed_at(rule, places, classify) if is_open else [])
-        is_gloss = lines and (is_vague or len(lines) >= len(checks))
+        is_gloss = any(_tasks(lines, rule, places)) and (is_vague or len(lines) >= len(checks))
         checks = [token for token in checks if token.kind == "tool" or not is_gloss]
-    if len(checks) == len(lines) == 1 and rule.words.rstrip(".").endswith(f": `{lines[0]}`"):
+    tasks = list(_tasks(lines, rule, places))
+    if len(checks) == len(lines) == 1 and rule.words.rstrip(".").endswith(f": `{lines[0]}`") and tasks:
         checks = []
     tools = [token.subject for token in checks if token.kind in ("tool", "config")]
     covered = {kind for tool in tools for kind in tool_kinds()[tool]} | kinds_in(" ".join(lines))
     checks = [token for token in checks if token != UNNAMED and token.subject not in covered]
     named = [token for token in checks if token.subject] or ([] if lines else checks[:1])
-    return [*_tasks(lines, rule, places), *(_check(token, rule.file.scope.folder) for token in named)]
+    return [*tasks, *(_check(token, rule.file.scope.folder) for token in named)]

@@ -36,6 +36,10 @@ class Statement(NamedTuple):
     def has(self, *kinds: str) -> bool:
         return any(symbol(kind) in self.symbols for kind in kinds)
 
+    def other_words(self, end: int | None = None) -> int:
+        """How many of its words are about something other than checks."""
+        return self.symbols[:end].count(symbol("other"))
+
 
 def table() -> Table:
     return knowledge.load("demands")

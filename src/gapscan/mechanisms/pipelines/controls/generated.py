@@ -37,6 +37,26 @@ def _is_within(path: str, place: str) -> bool:
     return is_under(path, place) or ("*" in place and globs.matches(place.replace("*", "**"), path))
 
 
+def _names_in_comparison(run: Run, path: str) -> bool:
+    comparison = None if _compares_by_itself(run) else run.diff_check()
+    places = _compared_paths(comparison) if comparison else []
+    return any(place and _is_within(path, place) for place in places)
+
+
+def _is_part_of(command: str, run: Run) -> bool:
+    """`go generate ./...` does all that `go generate ./docs` does."""
+    return run.argv[-1] == "./..." and command.split()[:2] == list(run.argv[:2]) == ["go", "generate"]
+
+
+def _is_named(run: Run, named: tuple[set[object], list[str]]) -> bool:
+    known, spans = named
+    return (
+        not known.isdisjoint(identities(run))
+        or any(_is_part_of(span, run) for span in spans)
+        or any(word in spans and "/" not in word and "." not in word for word in run.argv)
+    )
+
+
 class Generated:
     def __init__(self, survey: Survey) -> None:
         self.repo, self.index = survey.repo, survey.shared(Index)
@@ -57,6 +77,7 @@ class Generated:
             for run in self._named_generators
             if len(wanted) > 1 and wanted <= name_of_run(run).words
         ]
+        alike += [(run, Basis.TRACED) for run in self._named_generators if _is_part_of(" ".join(own[0].argv), run)]
         return strongest([*same, *twins, *alike], lambda run, basis: self._control(run, basis, told))
 
     @cached_property
@@ -124,15 +145,44 @@ class Generated:
         path, told = violation.plainest.subject, str(violation.plainest)
         is_any = violation.topic == "edit-generated"
         header = (self.repo.text(path) or "")[:400]
-        is_generated = is_any or naming.says(
-            "says_generated", f"{rule.lead_in} {rule.passage or rule.text} {path} {header}"
-        )
+        about = f"{rule.lead_in} {rule.passage or rule.text} {path} {header}"
+        is_generated = is_any or naming.says("says_generated", about)
+        is_hands_off = is_generated or naming.says("says_not_by_hand", about)
         named = self._named_in(rule)
+        generators = [run for run in self._generators if not is_any or self._may_write(run, rule)]
         linked = [
-            (run, basis) for run in self._generators for basis in self._links(run, path, named, is_generated, is_any)
+            (run, basis)
+            for run in generators
+            for basis in self._links(run, path, named, is_generated, is_hands_off, is_any)
         ]
         linked.sort(key=lambda pair: (not pair[0].trigger.blocks.is_yes, pair[1] is not Basis.TRACED))
         return strongest(linked, lambda run, basis: self._control(run, basis, told, "" if is_any else path))
+
+    def _may_write(self, run: Run, rule: Rule) -> bool:
+        """ "The icons are generated" is not about a generator that has nothing to do with icons."""
+        subject = naming.said("calls_generated", rule.words)
+        things = Name.of(subject).words.difference(naming.table()["says_nothing_of_a_file"])
+        if not things or "`" in subject:
+            return True
+        text = " ".join([*(word for outer in run.lineage() for word in outer.argv), self._script_of(run)]).lower()
+        return any(thing.removesuffix("s") in text for thing in things)
+
+    def of_rule(self, rule: Rule) -> list[Control]:
+        """For "regenerate `api.h` after a change", where a step compares that very path."""
+        if rule.violations or "`" not in rule.words or not naming.says("wants_fresh", rule.words):
+            return []
+        folder = rule.file.scope.folder
+        paths = [
+            path for span in literals(rule.words) for path in (from_root(folder, span), span) if self._exists(path)
+        ]
+        linked = [(run, path) for path in paths for run in self._generators if _names_in_comparison(run, path)]
+        return strongest(linked, lambda run, path: self._control(run, Basis.TRACED, f"stale {path}"))
+
+    def _exists(self, path: str) -> bool:
+        return self.repo.is_file(path) or self.repo.is_folder(path.rstrip("/"))
+
+    def _script_of(self, run: Run) -> str:
+        return (self.repo.text(run.script) or "") if run.script else ""
 
     def _named_in(self, rule: Rule) -> tuple[set[object], list[str]]:
         """The commands that the rule names, as runs would be known, and its bare words."""
@@ -147,24 +197,24 @@ class Generated:
         return {identity for run in own for identity in identities(run)}, spans
 
     def _links(
-        self, run: Run, path: str, named: tuple[set[object], list[str]], is_generated: bool, is_any: bool
+        self,
+        run: Run,
+        path: str,
+        named: tuple[set[object], list[str]],
+        is_generated: bool,
+        is_hands_off: bool,
+        is_any: bool,
     ) -> Iterator[Basis]:
         """Yields once if the run is the generator of the path."""
-        comparison = None if _compares_by_itself(run) else run.diff_check()
-        if (
-            comparison
-            and not is_any
-            and any(place and _is_within(path, place) for place in _compared_paths(comparison))
-        ):
+        if not is_any and _names_in_comparison(run, path):
             yield Basis.TRACED
-        elif is_generated and (
-            not named[0].isdisjoint(identities(run))
-            or any(word in named[1] and "/" not in word for word in run.argv)
-            or (is_any and run in self._named_generators)
-            or any(globs.matches(pattern, path) for pattern in self._outputs(run))
-            or self._mentions(run, path)
+        elif (is_hands_off and _is_named(run, named)) or (
+            is_generated and ((is_any and run in self._named_generators) or self._seems_to_write(run, path))
         ):
             yield Basis.INFERRED
+
+    def _seems_to_write(self, run: Run, path: str) -> bool:
+        return any(globs.matches(pattern, path) for pattern in self._outputs(run)) or self._mentions(run, path)
 
     def _outputs(self, run: Run) -> list[str]:
         outputs: dict[str, list[str]] = naming.table()["outputs"]
@@ -175,7 +225,7 @@ class Generated:
         text = " ".join(
             [
                 *run.argv[1:],
-                (self.repo.text(run.script) or "") if run.script else "",
+                self._script_of(run),
                 run.entry.script if run.entry and run.within else "",
             ]
         )

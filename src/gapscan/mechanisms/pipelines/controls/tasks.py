@@ -14,7 +14,7 @@ from gapscan.mechanisms.pipelines.controls.reach import overlap, targets
 from gapscan.mechanisms.pipelines.naming import name_of_run
 from gapscan.mechanisms.runs import Run
 from gapscan.model import Basis, Control, Verdict, no
-from gapscan.repo import folder_of, is_foreign
+from gapscan.repo import folder_of, is_foreign, is_under
 
 _MANIFESTS = ("package.json", "Makefile", "justfile", "composer.json")
 _MOST_PACKAGES = 4
@@ -33,7 +33,9 @@ class Tasks:
         name = name_of_run(own[0])
         is_tool = catalogue.check_of(own[0].argv) is not None
         if not is_tool and name.generates and not name.is_among("comparing"):
-            return self.generated.kept_fresh(own, demand.told)
+            fresh = self.generated.kept_fresh(own, demand.told)
+            if fresh or not ("build" in name.kinds and name.is_among("sites")):
+                return fresh
         is_check = bool(name.kinds) or name.is_among("gates")
         if not is_tool and name.is_among("others") and not name.kinds:
             return []
@@ -70,7 +72,7 @@ class Tasks:
     def _started_by(self, command: str, folder: str) -> list[Run]:
         """A rule may give a task's bare name, or leave it unsaid which package of the repo it is for."""
         lines = [command] if " " in command else [*(f"{runner} {command}" for runner in ways_in.RUNNERS), command]
-        for place in (folder, *self._packages_under(folder)):
+        for place in (folder, *self._packages_under(folder), *self._places_of_task(command, folder)):
             for line in lines:
                 own = self.index.by_hand(line, place)
                 if own and (own[0].tasks or (line == command and not _is_unresolved(own))):
@@ -82,9 +84,17 @@ class Tasks:
         near = (place for place in places if place and folder_of(place) == folder)
         return sorted(near)[:_MOST_PACKAGES]
 
+    def _places_of_task(self, command: str, folder: str) -> list[str]:
+        """Deeper folders in which a trigger runs a task of that name."""
+        name = command.rpartition(" ")[2]
+        places = {run.folder for run in self.index.runs if run.tasks and run.tasks[0].note == name}
+        return sorted(place for place in places if is_under(place, folder))[:_MOST_PACKAGES]
+
     def _by_name(self, run: Run, demand: Demand) -> list[Control]:
         """A wrapper that could not be followed is taken for the tool or the kind of check that it is named after."""
         name, kind = name_of_run(run), naming.plain_kind_of(run)
+        if "/" in run.argv[0] and any(word[:1].isupper() for word in run.argv[1:]):
+            return []  # it is told to check a part by name, which the repo's other runs may leave out
         if tools := sorted(
             tool for tool in name.words if catalogue.kinds_of_tool(tool) and tool in catalogue.programs()
         ):
@@ -114,6 +124,7 @@ class Tasks:
             by_tool.setdefault((check.tools[0], check.kinds[0]), []).append((run, check))
         found: list[Control] = []
         unmet: list[Run] = []
+        wanted_kinds, met = {kind for _, kind in by_tool}, set()
         for (_, kind), wanted in list(by_tool.items())[:_MOST_PARTS]:
             is_strict = any(check.given("strict_with") for _, check in wanted)
             candidates = [
@@ -124,8 +135,12 @@ class Tasks:
                 candidates, replace(demand, kind=kind, no_warnings=demand.no_warnings or is_strict)
             )
             found += controls
-            if not any(control.verdict is Verdict.DOOR for control in controls):
+            if any(control.verdict is Verdict.DOOR for control in controls):
+                met.add(kind)
+            else:
                 unmet.append(wanted[0][0])
+        if met == {"format"} and "tests" in wanted_kinds:  # a formatter alone does not stand for a gate with tests
+            found = [control for control in found if control.verdict is not Verdict.DOOR]
         best = {}
         for control in sorted(found, key=lambda control: -control.verdict.weakness):
             best[control.kind, control.agents] = _incomplete(control, unmet[0]) if unmet else control
@@ -140,6 +155,8 @@ class Tasks:
             return (builds and check.language == wanted.language) or wanted.tools[0] in self.checks.hosted_by(
                 run, check
             )
+        if any(naming.says("opts_in", word) and word not in run.argv for word in wanted_run.argv[1:]):
+            return False
         theirs, ours = targets(self.repo, run), targets(self.repo, wanted_run)
         if theirs and ours and not any(overlap(one, other) for one in theirs for other in ours):
             return False
