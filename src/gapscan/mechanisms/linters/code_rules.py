@@ -10,13 +10,14 @@ from msgspec.structs import replace
 from gapscan import knowledge
 from gapscan.knowledge import Table
 from gapscan.mechanisms.base import Mechanism
+from gapscan.mechanisms.linters.ban_links import Ground, basis_for, layers_named
 from gapscan.mechanisms.linters.mentions import mentions_in, quoted_setting
 from gapscan.mechanisms.linters.messages import Gist, gist_of, restates, topics_in
 from gapscan.mechanisms.linters.questions import Question, Report, Reports, ask, with_gap
-from gapscan.mechanisms.linters.restrictions import Restriction, basis_for, cued, restrictions_of
+from gapscan.mechanisms.linters.restrictions import Restriction, Shape, cued, parts_of, restrictions_of
 from gapscan.mechanisms.linters.rule_titles import Titles
 from gapscan.mechanisms.linters.rulebook import ANY_WARNING, Ban, Level, Rulebook, Setting, meets
-from gapscan.mechanisms.linters.samples import Samples, named_suffixes, narrowed_to, spread
+from gapscan.mechanisms.linters.samples import Samples, named_suffixes, narrowed_to, one_of_each_folder, spread
 from gapscan.mechanisms.linters.tools import Tool, Toolbox
 from gapscan.mechanisms.runs import Run
 from gapscan.model import Basis, Control, Rule, Scope, Verdict, Violation, Witness, WitnessKind
@@ -109,19 +110,34 @@ class _Inquiry:
         questions = (Question(subject, [tool], reports, self._spread(scope, [tool], (), False)) for tool in tools)
         return [control for question in questions for control in ask(question)]
 
-    def _restricted(self, restriction: Restriction, tools: list[Tool]) -> list[Control]:
+    def _restricted(self, restriction: Restriction, tool: Tool) -> list[Control]:
+        whole = self.rule.file.scope
+        layers = layers_named((*restriction.sources, whole.folder, *whole.globs))
+        scope = narrowed_to(self.places, whole, restriction.sources, tool.flags("suffixes"))
+        is_any_layer = restriction.shape is Shape.LAYERED
+        is_singled_out = scope != Scope() or is_any_layer
+        everywhere = partial(tool.once, _banned_everywhere, self.places) if is_singled_out else None
+        ground = Ground(layers, partial(tool.once, _folder_names, self.places), everywhere)
+
         @cache  # most of the files that are tried share a rulebook
         def reports(tool: Tool, rulebook: Rulebook) -> list[Report]:
-            linked = ((ban, basis_for(restriction, ban)) for ban in tool.once(_bans, rulebook))
+            linked = ((ban, basis_for(restriction, ban, ground)) for ban in tool.once(_bans, rulebook))
             return [Report(ban.rule, ban.setting, basis) for ban, basis in linked if basis]
 
-        scope = narrowed_to(self.places.repo, self.rule.file.scope, restriction.sources)
-        return self._ask_each(str(restriction), scope, tools, reports)
+        if is_any_layer:
+            samples = Samples(tool.once(one_of_each_folder, self.places, whole), made_up=True)
+            return ask(Question(str(restriction), [tool], reports, samples))
+        found = self._ask_each(str(restriction), scope, [tool], reports)
+        if not found and restriction.is_inherited and scope != whole:
+            return self._restricted(replace(restriction, sources=()), tool)
+        return found
 
     def by_restriction(self) -> list[Control]:
         tools = [tool for tool in self.tools if tool.facts.get("has_bans")]
-        restrictions = restrictions_of(self.rule, self.sides) if tools else []
-        answers = {str(restriction): self._restricted(restriction, tools) for restriction in restrictions}
+        answers: dict[str, list[Control]] = {}
+        for restriction in restrictions_of(self.rule, self.sides) if tools else ():
+            if not _has_door(controls := answers.setdefault(str(restriction), [])):
+                controls += [control for tool in tools for control in self._restricted(restriction, tool)]
         left_open = next((subject for subject, controls in answers.items() if not _has_door(controls)), "")
         found = [control for controls in answers.values() for control in controls]
         return [with_gap(control, left_open) if left_open else control for control in found]
@@ -207,9 +223,23 @@ class _Inquiry:
 
 
 def _rulebooks(tool: Tool, places: Places, scope: Scope) -> list[Rulebook]:
-    paths = spread(places, scope, tool.flags("suffixes"), [tool], in_tests=False).paths
+    return _rulebooks_for(tool, spread(places, scope, tool.flags("suffixes"), [tool], in_tests=False).paths)
+
+
+def _rulebooks_for(tool: Tool, paths: Iterable[str]) -> list[Rulebook]:
     found = (tool.rulebook(use, path) for path in paths for use in tool.uses or filter(None, [tool.by_hand(path)]))
     return list(dict.fromkeys(filter(None, found)))
+
+
+def _banned_everywhere(tool: Tool, places: Places) -> frozenset[str]:
+    rulebooks = _rulebooks_for(tool, tool.once(one_of_each_folder, places, Scope()))
+    names = [frozenset(ban.name for ban in tool.once(_bans, rulebook)) for rulebook in rulebooks]
+    return frozenset.intersection(*names) if names else frozenset()
+
+
+def _folder_names(tool: Tool, places: Places) -> frozenset[str]:
+    folders = set(map(folder_of, places.code_files(Scope(), tool.flags("suffixes"), in_tests=False)))
+    return frozenset(part for folder in folders for part in parts_of(folder))
 
 
 def _explained(tool: Tool, places: Places, scope: Scope) -> list[Ban]:

@@ -1,55 +1,62 @@
-"""Matching what a rule forbids in its own words ("`domain` must not import `sqlalchemy`") with a tool's bans."""
+"""What a rule forbids in its own words: "`domain` must not import `sqlalchemy`", "Only `db/` talks to Postgres"."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import cache, lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan import knowledge
-from gapscan.mechanisms.linters.configs import search
 from gapscan.mechanisms.linters.messages import NEGATION
-from gapscan.mechanisms.linters.rulebook import Ban
-from gapscan.model import Basis, Rule
+from gapscan.model import Rule
 from gapscan.prose.witnesses.cues import matches
 from gapscan.prose.witnesses.sides import Sides
 from gapscan.prose.witnesses.wording import CODE_SPAN, Wording, literals, stem
-from gapscan.repo import globs
 
-_MOST_NAMES = 8
-_IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*(?:-\w+)*")
+IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*(?:-\w+)*")
+_MOST_NAMES = 10
+_MOST_WORDS = 4  # in the name of one thing
+_LONGEST = 500
 _WORD = re.compile(r"[@\w][\w./@-]*\w")
+_UNSPACED = re.compile("[\u3000-\u9fff\uac00-\ud7ff]+")
 _CODE_LIKE = re.compile(r"\w\.\w|[a-z][A-Z]|_|^@")
 _FILE_ENDING = re.compile(r"\*?\.[a-z0-9]+")
 _QUOTED = re.compile(r"""["']([^"']+)["']""")
 _AROUND_A_NAME = re.compile(r"^(?:new|import|from|await) |!?\(.*|!$|^<|\s*/?>$| import .*")
-_END_OF_BAN = re.compile(r"\b(?:outside|fuera de|instead(?! of)|even)\b|[;—–(]|\. ", re.IGNORECASE)
+_END_OF_BAN = re.compile(
+    r"\b(?:outside|fuera de|instead(?! of)|even|except|other than|unless|because)\b|[;—–(（]|[.:] ", re.IGNORECASE
+)
 _PLACE_WORD = re.compile(r"\b(?:in|inside|within|into|en|desde|dentro de|from)\b")
-_ONLY_THERE = re.compile(  # "only `db/` may import `sqlite3`", and "`sqlite3` is used only in `db/`"
-    r"\bonly\b.{1,60}?\b(?:imports?|uses?|calls?|touch(?:es)?|talks? to|reads?|access(?:es)?)\b(?P<after>.*)"
-    r"|(?P<before>.*?)\b(?:only (?:be )?(?:imported|used|called|read|allowed) |(?<=ed )only |(?<=` )only )"
-    r"(?:in|inside|within|from|by)\b",
-    re.IGNORECASE,
-)
-_SEALED = re.compile(  # "`core` may import only `shared`", and "`core` depends on nothing"
-    r"(?P<layer>.{1,80}?)\b(?:(?:only (?:imports?|depends? on)|(?:imports?|depends?)(?: from| on)? only)"
-    r"\b(?P<allowed>.*)"
-    r"|(?:imports?|depends? on) nothing|(?:no|zero|free of) (?:\w+ )?(?:dependencies|imports)\b(?! (?:on|from|of))"
-    r"|framework-(?:free|agnostic|independent))",
-    re.IGNORECASE,
-)
+_BETWEEN_ITEMS = re.compile(r"[,、・]| (?:or|and|nor|ni|y|o|ou) ")
+_BETWEEN_CLAUSES = re.compile(r"; |[；。]")
+_END_OF_SUBJECT = re.compile(r"[:(—–,]|\. | (?:is|are|must|should|may|can|has|have|holds?|contains?|stays?|never) ")
 _ARROW = re.compile(r"[→←⟶]|\s(?:-+>|<-+)\s")
-_SELECTED_NAME = re.compile(r"""(?:name|value) ?= ?["'/]?([^\]]*)\]""")
+
+
+class Shape(StrEnum):
+    """Each but the first is a key of `forms` in rules/layering.toml, in the order in which they are tried."""
+
+    USE = "use"  # a ban, whoever it binds
+    SIBLINGS = "siblings"
+    LAYERED = "layered"
+    SEALED = "sealed"
+    KEPT = "kept"
+    PURE = "pure"
+    BAN = "ban"  # a ban that binds one layer
 
 
 class Restriction(Struct, frozen=True):
-    name: str  # a banned literal, bare; empty where the rule has only plain words for it
-    words: tuple[str, ...]
-    sources: tuple[str, ...]  # the literals and words that may say which code is bound
-    layers: frozenset[str]  # the stems in those, and in the scope of the instruction file
-    allowed: frozenset[str] | None = None  # where the rule bans every layer but these
+    shape: Shape
+    name: str = ""  # a banned literal, bare; empty where the rule has only plain words for it
+    words: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()  # the literals and words that may say which code is bound
+    allowed: frozenset[str] = frozenset()  # stems: what a sealed layer may use, or who alone may use the thing
+    is_inherited: bool = False  # the sources come from the words around the rule, and may have nothing to do with it
 
     def __str__(self) -> str:
-        if self.allowed is not None:
+        if self.shape in (Shape.SEALED, Shape.LAYERED, Shape.PURE, Shape.SIBLINGS):
             return "an import that crosses the layers"
         return f"a use of {self.name or ' '.join(self.words)}"
 
@@ -58,10 +65,30 @@ def cued(name: str, wording: Wording) -> bool:
     return matches(knowledge.load("linting")["cues"][name], wording)
 
 
+@lru_cache(maxsize=4096)
+def parts_of(name: str) -> list[str]:
+    """The stems in a module, a path or a pattern, without those that every project has."""
+    common = knowledge.load("linting")["common_parts"]
+    parts = IDENTIFIER.findall(re.sub(r"\\[bwsdWSD]|\[[^\]]*\]|\$", " ", name))
+    return [stem(part.lower()) for part in parts if part not in common]
+
+
+@cache
+def _forms(shape: Shape) -> list[re.Pattern[str]]:
+    layering = knowledge.load("layering")
+    written = (re.sub(r"\{([a-z]+)\}", lambda at: layering["pieces"][at[1]], form) for form in layering["forms"][shape])
+    return [re.compile(form, re.IGNORECASE) for form in written]
+
+
+@cache
+def _idle_words() -> frozenset[str]:
+    return frozenset(f"{knowledge.load('linting')['filler']} {knowledge.load('layering')['pronouns']}".split())
+
+
 def _bare(literal: str) -> list[str]:
     """`import x from "lodash"` names lodash, and `os.getenv()` names os.getenv."""
     if literal.startswith(("import", "require")) and (quoted := _QUOTED.findall(literal)):
-        return _IDENTIFIER.findall(literal.partition("{")[2].partition("}")[0]) or quoted
+        return IDENTIFIER.findall(literal.partition("{")[2].partition("}")[0]) or quoted
     if _FILE_ENDING.fullmatch(literal):
         return []
     return [_AROUND_A_NAME.sub("", literal).strip("./ ")]
@@ -71,9 +98,40 @@ def _masked(text: str) -> str:
     return CODE_SPAN.sub(lambda span: "`" * len(span[0]), text)
 
 
+def _cut(text: str, between: re.Pattern[str]) -> Iterator[str]:
+    """Split it, but never inside a code span."""
+    start = 0
+    for cut in between.finditer(_masked(text)):
+        yield text[start : cut.start()]
+        start = cut.end()
+    yield text[start:]
+
+
 def _plain_words(text: str) -> list[str]:
-    filler = knowledge.load("linting")["filler"].split()
-    return [word for word in _WORD.findall(CODE_SPAN.sub(" ", text)) if word.lower() not in filler]
+    prose = _UNSPACED.sub(" ", CODE_SPAN.sub(" ", text)).replace("I/O", "io")
+    return [word for word in _WORD.findall(prose) if word.lower() not in _idle_words()]
+
+
+def _names_in(text: str) -> tuple[str, ...]:
+    return (*literals(text), *(word.lower() for word in _plain_words(text)))
+
+
+def _stems_in(text: str) -> frozenset[str]:
+    return frozenset(part for name in _names_in(text) for part in parts_of(name))
+
+
+def _each_thing(text: str, bound: Restriction, *, in_words: bool = True) -> list[Restriction]:
+    """A restriction for each item of a list: by its literals and code-like words, or else by its plain words."""
+    found = []
+    for item in _cut(next(_cut(text, _END_OF_BAN)), _BETWEEN_ITEMS):
+        plain = _plain_words(item)
+        names = [name for literal in literals(item) for name in _bare(literal) if name]
+        names += filter(_CODE_LIKE.search, plain)
+        found += [replace(bound, name=name) for name in names]
+        if in_words and plain and not names:
+            words = (word for joined in plain[:_MOST_WORDS] for word in joined.lower().split("/"))
+            found.append(replace(bound, words=tuple(words)))
+    return list(dict.fromkeys(found))[:_MOST_NAMES]
 
 
 def _subject_and_object(sides: Sides) -> tuple[str, str]:
@@ -82,130 +140,78 @@ def _subject_and_object(sides: Sides) -> tuple[str, str]:
     negation = NEGATION.search(_masked(text))
     if negation and not cued("said_to_be_banned", sides.banned):
         subject, banned = text[: negation.start()], text[negation.end() :]
+        subject = list(_cut(subject, _BETWEEN_CLAUSES))[-1]
         if not subject and cued("imports", sides.banned) and sides.whole.text.count(",") <= text.count(",") + 1:
             subject = sides.whole.text.partition(text)[0]
     else:
         subject, banned = "", text
-    if end := _END_OF_BAN.search(_masked(banned)):
-        banned = banned[: end.start()]
+    banned = next(_cut(banned, _END_OF_BAN))
     for place in reversed(list(_PLACE_WORD.finditer(_masked(banned)))):
         before, after = banned[: place.start()], banned[place.end() :]
-        if not literals(before) and not _plain_words(before):
+        if not _names_in(before):
             continue  # "import from `db`"
-        if place[0] != "from" or not (
-            literals(subject) or _plain_words(subject) or re.search("`[A-Z]|[a-z][A-Z]", before)
-        ):
+        if place[0] != "from" or not (_names_in(subject) or re.search("`[A-Z]|[a-z][A-Z]", before)):
             return f"{after} {subject}", before
     return subject, banned
 
 
-def _layers_in(text: str) -> frozenset[str]:
-    return frozenset(part for name in (*literals(text), *_plain_words(text)) for part in _parts(name))
-
-
-def _implied(sides: Sides) -> list[Restriction]:
-    """By a rule that says what is allowed: a chain of layers, what one layer may import, or who may use a thing."""
-    text = sides.stated
-    if _ARROW.search(text) and (cued("about_layers", sides.whole) or cued("about_layers", sides.lead_in)):
-        chain = tuple(sorted(_layers_in(text)))
-        return [Restriction("", chain, (), frozenset(chain), frozenset())]
-    if sealed := _SEALED.match(_masked(text)):
-        layer, allowed = (text[slice(*sealed.span(group))] for group in ("layer", "allowed"))
-        if layers := _layers_in(layer):
-            return [Restriction("", (), (), layers, _layers_in(allowed))]
-    if "only" in text.lower() and (only := _ONLY_THERE.search(_masked(text))):
-        things = literals(text[slice(*only.span("after" if only["after"] else "before"))])
-        return [Restriction(name, (), (), frozenset()) for thing in things[:1] for name in _bare(thing) if name]
-    return []
-
-
-def restrictions_of(rule: Rule, sides: Sides) -> list[Restriction]:
-    return [*_outright(rule, sides), *_implied(sides)]
+def _bound(shape: Shape, subject: str, rule: Rule) -> Restriction:
+    """With no subject of its own, a rule has that of its sentence, of its paragraph, or of its heading."""
+    if sources := _names_in(subject):
+        return Restriction(shape, sources=sources)
+    earlier = (text.partition(rule.words)[0] for text in (rule.text, rule.passage) if rule.words in text)
+    heads = (next(_cut(text[:_LONGEST], _END_OF_SUBJECT)) for text in (*earlier, *rule.lead_in.split("\n")[::-1]))
+    inherited = next((names for names in map(_names_in, heads) if 0 < len(names) <= _MOST_WORDS), ())
+    return Restriction(shape, sources=inherited, is_inherited=True)
 
 
 def _outright(rule: Rule, sides: Sides) -> list[Restriction]:
     if not sides.banned.text or cued("other_act", sides.banned):
         return []
     subject, banned = _subject_and_object(sides)
-    about_imports = cued("imports", sides.banned)
-    plain = _plain_words(banned)
-    names = [name for literal in literals(banned) for name in _bare(literal) if name]
-    names += filter(_CODE_LIKE.search, plain)
-    sources = (*literals(subject), *(word.lower() for word in _plain_words(subject)))
-    places = (*sources, rule.file.scope.folder, *rule.file.scope.globs)
-    layers = frozenset(part for place in places for part in _parts(place))
-    if names:
-        return [Restriction(name, (), sources, layers) for name in list(dict.fromkeys(names))[:_MOST_NAMES]]
-    if plain and (about_imports or cued("uses", sides.banned)):
-        return [Restriction("", tuple(word.lower() for word in plain[:4]), sources, layers)]
-    return []
+    is_a_use = cued("imports", sides.banned) or cued("uses", sides.banned)
+    bound = _bound(Shape.USE, subject, rule)
+    if is_a_use:
+        return _each_thing(banned, bound)
+    # "No React in the engine": plain words count only against a ban that is that layer's own.
+    is_bare = len(sides.ban.words) <= _MOST_NAMES and cued("bare_ban", sides.ban)
+    in_layer = _each_thing(banned, replace(bound, shape=Shape.BAN)) if bound.sources and is_bare else []
+    return _each_thing(banned, bound, in_words=False) or in_layer
 
 
-@lru_cache(maxsize=4096)
-def _parts(name: str) -> list[str]:
-    """The stems in a module, a path or a pattern, without those that every project has."""
-    common = knowledge.load("linting")["common_parts"]
-    parts = _IDENTIFIER.findall(re.sub(r"\\[bwsdWSD]|\[[^\]]*\]|\$", " ", name))
-    return [stem(part.lower()) for part in parts if part not in common]
+def _in_form(shape: Shape, said: dict[str, str], rule: Rule) -> list[Restriction]:
+    if shape is Shape.LAYERED:
+        return [Restriction(shape)]
+    if shape is Shape.KEPT:
+        return _each_thing(said["object"], Restriction(shape, allowed=_stems_in(said["keeper"])))[:2]
+    bound = _bound(shape, said["subject"], rule)
+    if shape is Shape.BAN:
+        return _each_thing(said["object"], bound)
+    return [replace(bound, allowed=_stems_in(said.get("allowed", "")))]
 
 
-@lru_cache(maxsize=4096)
-def _last_parts(name: str) -> set[str]:
-    """The last word of each alternative: of `^src/(ui|api)/`, ui and api."""
-    return {parts[-1] for choice in name.split("|") if (parts := _parts(choice))}
+def _by_form(clause: str, rule: Rule) -> Iterator[Restriction]:
+    masked = _masked(clause)
+    for shape in list(Shape)[1:]:
+        if found := next(filter(None, (form.search(masked) for form in _forms(shape))), None):
+            yield from _in_form(shape, {group: clause[slice(*found.span(group))] for group in found.groupdict()}, rule)
+            if shape is not Shape.PURE:  # which a ban often follows
+                return
 
 
-def _is_selector(ban: Ban) -> bool:
-    return ban.rule == "no-restricted-syntax"
+def _implied(rule: Rule, sides: Sides) -> Iterator[Restriction]:
+    text = sides.whole.text[:_LONGEST]
+    if not re.search(knowledge.load("layering")["worth_trying"], _masked(text).lower()):
+        return
+    if _ARROW.search(sides.stated) and (cued("about_layers", sides.whole) or cued("about_layers", sides.lead_in)):
+        yield Restriction(Shape.LAYERED, words=tuple(sorted(_stems_in(sides.stated))))
+        return
+    for clause in _cut(text, _BETWEEN_CLAUSES):
+        yield from _by_form(clause, rule)
 
 
-def _names_exactly(ban: Ban, name: str) -> bool:
-    banned, name = ban.name.removeprefix("node:"), name.removeprefix("node:")
-    if ban.members:
-        return name.rpartition(".")[2] in ban.members
-    if ban.is_expression:
-        return not _is_selector(ban) and bool(_parts(banned)) and search(banned, name)
-    if globs.has_wildcard(banned):
-        return bool(_parts(banned)) and any(globs.matches(banned, form) for form in (name, f"{name}/index"))
-    is_inside = name.startswith((f"{banned}.", f"{banned}::")) or (
-        ban.rule == "depguard" and name.startswith(f"{banned}/")
-    )
-    return name == banned or is_inside or banned.endswith((f"::{name}", f"/{name}" if "." in banned else f".{name}"))
-
-
-def _selects(selector: str, name: str) -> bool:
-    """Whether the selector spells out each part of the name, and asks for no other."""
-    parts = set(_IDENTIFIER.findall(name))
-    offered = [set(_IDENTIFIER.findall(choices.replace("$/", ""))) for choices in _SELECTED_NAME.findall(selector)]
-    return bool(offered) and all(choices & parts for choices in offered) and parts <= set().union(*offered)
-
-
-def _is_described(ban: Ban, words: set[str], is_layer: bool) -> bool:
-    """By a package's name, a layer's name, or two words of a longer one such as `@acme/firebase/auth`."""
-    if is_layer:
-        return not words.isdisjoint(_last_parts(ban.name))
-    pieces = _parts(ban.name.replace("-", " "))
-    return bool(pieces) and pieces[-1] in words and (len(pieces) == 1 or len(words.intersection(pieces)) > 1)
-
-
-def basis_for(restriction: Restriction, ban: Ban) -> Basis | None:
-    """How the ban is linked to the rule; None if it is about something else."""
-    if (origins := _last_parts(ban.origin)) and origins.isdisjoint(restriction.layers):
-        return None
-    if restriction.allowed is not None:
-        targets = _last_parts(ban.name)
-        is_meant = not restriction.words or not targets.isdisjoint(restriction.words)
-        return Basis.INFERRED if origins and is_meant and targets.isdisjoint(restriction.allowed) else None
-    name = restriction.name
-    if name and _names_exactly(ban, name):
-        return Basis.TRACED
-    is_layer = bool(ban.origin) or globs.has_wildcard(ban.name) or "/internal/" in ban.name
-    if _is_selector(ban):
-        is_linked = _selects(ban.name, name)
-    elif ban.members:
-        is_linked = False
-    elif name:
-        is_linked = is_layer and not _last_parts(ban.name).isdisjoint(_last_parts(name))
-    else:
-        is_linked = _is_described(ban, set(map(stem, restriction.words)), is_layer)
-    return Basis.INFERRED if is_linked else None
+def restrictions_of(rule: Rule, sides: Sides) -> list[Restriction]:
+    implied = list(_implied(rule, sides))
+    if any(restriction.shape is Shape.SIBLINGS for restriction in implied):
+        return implied  # "other features" is no layer
+    return [*_outright(rule, sides), *implied]

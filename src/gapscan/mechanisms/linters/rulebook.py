@@ -49,6 +49,7 @@ class Ban(Struct, frozen=True):
     members: tuple[str, ...] = ()  # only these names of the module are banned
     origin: str = ""  # the module or folder that it binds; empty for the file that was asked about
     is_expression: bool = False  # a regular expression or a selector, which only mentions what it bans
+    between_siblings: bool = False  # it keeps parts of one rank apart
     message: str = ""  # what the team wrote beside it
 
 

@@ -12,9 +12,10 @@ from gapscan.model import Scope
 from gapscan.prose.witnesses import Places
 from gapscan.prose.witnesses.cues import matches
 from gapscan.prose.witnesses.sides import Sides
-from gapscan.repo import Repo, globs, is_foreign, is_under, join, suffix_of
+from gapscan.repo import Repo, folder_of, globs, is_foreign, is_under, join, name_of, suffix_of
 
 _SAMPLES = 8
+_MOST_FOLDERS = 24
 _FEWEST_FOR_A_CODE_BASE = 3
 _WORKFLOW_SUFFIXES = (".yml", ".yaml")
 _SET_UP = re.compile(r"\.config\.|(?:^|/)(?:\.[^/]+|conftest\.py|setup\.py|noxfile\.py|build\.rs)$")
@@ -37,19 +38,35 @@ def named_suffixes(sides: Sides, suffixes: Sequence[str]) -> tuple[str, ...]:
     return tuple(suffixes)
 
 
-def narrowed_to(repo: Repo, scope: Scope, names: Iterable[str]) -> Scope:
-    """The first folder in the scope that one of the names stands for: `shop.domain`, `packages/*/src`, "views"."""
-    for name in filter(_FOLDER_NAME.fullmatch, names):
-        ending = name.rstrip("*/") if "/" in name else name.replace(".", "/")
-        if globs.has_wildcard(ending):
-            return Scope(scope.folder, (join(scope.folder, ending, "**"),))
-        files = repo.in_folders_named(ending) or repo.in_folders_named(ending + "s")
+def _place_of(repo: Repo, scope: Scope, name: str, suffixes: Sequence[str]) -> Scope | None:
+    ending = name.rstrip("*/") if "/" in name else name.replace(".", "/")
+    if globs.has_wildcard(ending):
+        return Scope(scope.folder, (join(scope.folder, ending, "**"),))
+    for spelling in (ending, ending + "s", ending.removesuffix("s")):
+        files = (path for path in repo.in_folders_named(spelling) if path.endswith(tuple(suffixes)))
         inside = (path[len(scope.folder) :] for path in files if is_under(path, scope.folder) and not is_foreign(path))
-        if any(f"/{ending}" in f"/{path}" for path in inside):
-            return Scope(scope.folder, (join(scope.folder, "**", ending + "{,s}", "**"),))
+        if any(f"/{spelling}/" in f"/{path}" for path in inside):
+            return Scope(scope.folder, (join(scope.folder, "**", spelling, "**"),))
+    if suffix_of(name) in suffixes and any(f"/{path}".endswith(f"/{name}") for path in repo.named(name_of(name))):
+        return Scope(scope.folder, (join(scope.folder, "**", name),))
+    return None
+
+
+def narrowed_to(places: Places, scope: Scope, names: Iterable[str], suffixes: Sequence[str]) -> Scope:
+    """The first place in the scope that one of the names stands for: `shop.domain`, `packages/*/src`, "views"."""
+    for name in filter(_FOLDER_NAME.fullmatch, (globs.expand_braces(name)[0] for name in names)):
+        if found := _place_of(places.repo, scope, name, suffixes):
+            return found
         if "/" in name and not suffix_of(name):
-            return Scope(join(scope.folder, ending), (join(scope.folder, ending, "*"),))
+            folder = join(scope.folder, name.rstrip("*/"))
+            return Scope(folder, (join(folder, "*"),))
     return scope
+
+
+def one_of_each_folder(tool: Tool, places: Places, scope: Scope) -> tuple[str, ...]:
+    """For bans that bind one layer, which a few files spread over the scope would miss. The highest folders first."""
+    files = {folder_of(path): path for path in _real_files(places, scope, tool.flags("suffixes"), in_tests=False)}
+    return tuple(sorted(files.values(), key=lambda path: path.count("/"))[:_MOST_FOLDERS])
 
 
 @lru_cache(maxsize=256)
