@@ -16,6 +16,7 @@ from gapscan.repo import globs
 
 _SELECTED_NAME = re.compile(r"""(?:name|value) ?= ?["'/]?([^\]]*)\]""")
 _OWN_MODULE = re.compile(r"[@~]/|\.\.?/|#|src/|.*/internal/")
+_GO_MODULE = re.compile(r"\w+\.\w+/[\w-]+/[\w-]+(?:/v\d+)?")
 _MAJOR_VERSION = re.compile(r"/v\d+$")
 _NOT_OF_IMPORTS = re.compile(r"syntax|properties|types$|forbid-|forbidigo|methods|macros|[Gg]lobals")
 
@@ -95,7 +96,7 @@ def _selects(selector: str, name: str) -> bool:
 def _is_named(ban: Ban, name: str) -> bool:
     """In another spelling (`app/db` for `app.db`, FastAPI for fastapi), or as a part of a banned layer."""
     banned, named = parts_of(ban.name), parts_of(name)
-    if not _is_layer(ban):
+    if not _is_layer(ban) and not (len(named) == 1 and _GO_MODULE.fullmatch(ban.name)):
         return bool(banned) and banned == named and _is_of_imports(ban)
     is_inside = bool(ban.origin and banned) and any(named[at : at + len(banned)] == banned for at in range(len(named)))
     return is_inside or not _last_parts(ban.name).isdisjoint(_last_parts(name))
@@ -103,7 +104,7 @@ def _is_named(ban: Ban, name: str) -> bool:
 
 def _is_described(ban: Ban, words: set[str]) -> bool:
     """By a package's name, a layer's name, or two words of a longer one such as `@acme/firebase/auth`."""
-    if _is_layer(ban):
+    if _is_layer(ban) or _GO_MODULE.fullmatch(ban.name):
         return not words.isdisjoint(_last_parts(ban.name))
     pieces = parts_of(ban.name.replace("-", " "))
     return bool(pieces) and pieces[-1] in words and (len(pieces) == 1 or len(words.intersection(pieces)) > 1)

@@ -33,7 +33,7 @@ _TESTED_MANAGER = re.compile(
     r"""(?:[/^*]|(?:With|includes|indexOf|match)\(\\?["']|grep(?: -\w+)* ["']?)(p?npm|yarn|bun)\b"""
 )
 _EXITS = re.compile(r"exit[( ]1|\bthrow\b|exitCode = 1")
-_ENGINE_STRICT = re.compile(r"^engine-strict ?= ?true", re.MULTILINE)
+ENGINE_STRICT = re.compile(r"^engine-strict ?= ?true", re.MULTILINE)
 _NO_VERSION = re.compile(r"[A-Za-z][A-Za-z _-]{3,}|< ?0[.0]*|>= ?9{2,}[.\d]*")
 
 
@@ -57,7 +57,7 @@ def _refusal(repo: Repo, manifest: Node, manager: str) -> tuple[Evidence, Answer
     if manager == "npm" and any(names) and "npm" not in names and wanted[-1]["onFail"].text in ("", "error"):
         return wanted[0].evidence(f"devEngines admits {names[0]} alone"), no("`--force` skips it")
     engine = manifest["engines"][manager]
-    is_strict = manager != "npm" or _ENGINE_STRICT.search(repo.text(join(folder_of(manifest.path), ".npmrc")) or "")
+    is_strict = manager != "npm" or ENGINE_STRICT.search(repo.text(join(folder_of(manifest.path), ".npmrc")) or "")
     if is_strict and _NO_VERSION.fullmatch(engine.text):
         return engine.evidence(f"no version of {manager} satisfies `engines`"), no("a setting skips the check")
     declared = manifest["packageManager"]
@@ -76,27 +76,29 @@ def _wrong_install(rule: Rule) -> str:
     return "npm install" if _OTHER_MANAGER.search(rule.words) and cued("one_manager", sides_of(rule).wanted) else ""
 
 
+def refusing_install(reader: str, at: Evidence, binding: Answer, stopped: str) -> Control:
+    return Control(
+        kind=ControlKind.CODE_GUARD,
+        stage=Stage.ACT,
+        evidence=(at,),
+        questions=Questions(yes(f"{reader} reads it before it starts", at), yes(at.note, at), binding),
+        properties=Properties(
+            automatic=yes("it needs no set-up", at),
+            timely=timely(Stage.ACT, Stage.ACT),
+            fails_closed=yes("if the check cannot run, the command fails", at),
+            complete=unknown("only installs and builds are checked", at),
+            tested=NO_TEST,
+            explains=yes("the refusal names what is wanted", at),
+        ),
+        stopped=(stopped,),
+    )
+
+
 class PackageManagers(Mechanism):
     def controls(self, rule: Rule) -> Iterable[Control]:
         install = _wrong_install(rule)
         manager = install.partition(" ")[0]
         path = install and self.repo.nearest(rule.file.scope.folder, "package.json")
         refusal = _refusal(self.repo, self.repo.json(path), manager) if path else None
-        if refusal is None:
-            return
-        at, binding = refusal
-        yield Control(
-            kind=ControlKind.CODE_GUARD,
-            stage=Stage.ACT,
-            evidence=(at,),
-            questions=Questions(yes(f"{manager} reads it on install", at), yes(at.note, at), binding),
-            properties=Properties(
-                automatic=yes("it needs no set-up", at),
-                timely=timely(Stage.ACT, Stage.ACT),
-                fails_closed=yes("if the check cannot run, the install fails", at),
-                complete=unknown(f"only installs are checked, and no other use of {manager}", at),
-                tested=NO_TEST,
-                explains=yes("the refusal names the right package manager", at),
-            ),
-            stopped=(str(Witness(WitnessKind.COMMAND, install)),),
-        )
+        if refusal:
+            yield refusing_install(manager, *refusal, str(Witness(WitnessKind.COMMAND, install)))

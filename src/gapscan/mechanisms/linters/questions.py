@@ -124,6 +124,11 @@ def _control(sighting: _Sighting, question: Question) -> Control:
     stated = report.setting.at and replace(report.setting.at, note=f"{name} is on")
     if use.run:
         run = use.run
+    elif tool.lost_start and stated:
+        run, named = tool.lost_start
+        unsure = unknown(f"this script may start {tool.title}, but it was not followed", named)
+        sees = yes(f"{name} reports {question.at(sighting.path)}", stated)
+        return control_through(run, sees=sees, fails=unsure, kind=ControlKind.LINTER, evidence=(named, stated))
     else:
         assert stated
         run = run_by_hand(use.command, use.folder, stated)

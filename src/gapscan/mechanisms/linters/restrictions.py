@@ -184,6 +184,8 @@ def _in_form(shape: Shape, said: dict[str, str], rule: Rule) -> list[Restriction
         return [Restriction(shape)]
     if shape is Shape.KEPT:
         return _each_thing(said["object"], Restriction(shape, allowed=_stems_in(said["keeper"])))[:2]
+    if shape is Shape.SIBLINGS:  # where "modules" is no idle word
+        return [Restriction(shape, sources=_names_in(said["subject"]) or tuple(said["subject"].lower().split()))]
     bound = _bound(shape, said["subject"], rule)
     if shape is Shape.BAN:
         return _each_thing(said["object"], bound)

@@ -9,10 +9,11 @@ from typing import Any
 
 from gapscan import knowledge
 from gapscan.mechanisms.base import Survey
-from gapscan.mechanisms.linters.configs import Configs
+from gapscan.mechanisms.linters.configs import SCRIPT_SUFFIXES, Configs
 from gapscan.mechanisms.linters.rulebook import Rulebook
 from gapscan.mechanisms.linters.uses import Use, split_arguments
 from gapscan.mechanisms.runs import Run
+from gapscan.model import Evidence
 from gapscan.prose.witnesses import Places
 from gapscan.repo import Node, folder_of, is_foreign, name_of, suffix_of
 from gapscan.repo.paths import ancestors
@@ -44,7 +45,26 @@ class Tool:
         """Wherever a trigger reaches it."""
         programs = dict.fromkeys(command.split()[0] for command in self.facts["commands"])
         runs = (run for program in programs for run in self._toolbox.runs_of(program))
-        return [use for run in runs if (use := self._use_by(run)) and not use.has(*_ONLY_INFORMS)]
+        found = [use for run in runs if (use := self._use_by(run)) and not use.has(*_ONLY_INFORMS)]
+        return [*found, *self._calls_in_code()]
+
+    def _calls_in_code(self) -> Iterator[Use]:
+        """`python -c "from importlinter.cli import lint_imports_command; lint_imports_command()"`."""
+        for function in self.flags("called_as"):
+            for run in self._toolbox.runs_of("python", "python3"):
+                if "-c" in run.argv and re.search(rf"\b{function}_command\(|exit\({function}\(", run.argv[-1]):
+                    yield Use(run.folder, self.facts["commands"][0], run=run)
+
+    @cached_property
+    def lost_start(self) -> tuple[Run, Evidence] | None:
+        """For a tool that no trigger was seen to reach: a line that names it, in a script that one does reach."""
+        programs = "|".join(re.escape(command.split()[0]) for command in self.facts["commands"])
+        naming = re.compile(rf"^(?![ \t]*(?:#|//|echo|printf)|.*install).*(?<![\w.-])(?:{programs})(?![\w./-])", re.M)
+        for path, run in () if self.uses else self._toolbox.scripts.items():
+            text = self.repo.text(path) or ""
+            if re.search(programs, text) and (found := naming.search(text)):
+                return run, Evidence(path, text.count("\n", 0, found.start()) + 1)
+        return None
 
     def _use_by(self, run: Run) -> Use | None:
         flags, words = split_arguments(run.argv[1:], self.flags("valued"))
@@ -130,6 +150,12 @@ class Toolbox:
         for run in runs(self.survey):
             by_program[name_of(run.argv[0]).partition("@")[0]].append(run)
         return by_program
+
+    @cached_property
+    def scripts(self) -> dict[str, Run]:
+        """The repo's scripts in other languages than shell, which a trigger starts, and which are not followed."""
+        runs = (run for runs in self._runs.values() for run in runs if run.trigger.fires.is_yes)
+        return {run.script: run for run in runs if suffix_of(run.script) in (".py", *SCRIPT_SUFFIXES)}
 
     def runs_of(self, *programs: str) -> Iterator[Run]:
         return (run for program in programs for run in self._runs.get(program, ()))

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 
-from gapscan.mechanisms.linters.configs import first, is_true, within_any
+from msgspec.structs import replace
+
+from gapscan.mechanisms.linters.configs import first, is_true, relative, search, within_any
 from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, Setting, level_named
 from gapscan.mechanisms.linters.tools import Tool
 from gapscan.mechanisms.linters.uses import Use, split_list
-from gapscan.repo import Node, folder_of, is_under
+from gapscan.repo import Node, folder_of, is_foreign, is_under, join
+
+_MOST_CANDIDATES = 60
 
 
 def _stated(rule: Node) -> Setting:
@@ -14,6 +18,32 @@ def _stated(rule: Node) -> Setting:
     return Setting(
         Level.ERROR if rule["severity"].text == "error" else Level.NOTICE, rule["name"].evidence(), waivable=False
     )
+
+
+def _candidates(tool: Tool, folder: str) -> tuple[list[str], list[str]]:
+    """The packages and the folders that code there could import."""
+    manifest = tool.repo.json(join(folder, "package.json"))
+    packages = [f"node_modules/{name}/" for name, _ in manifest["dependencies"].items()]
+    files = (relative(path, folder) for path in tool.repo.under(folder) if tool.handles(path) and not is_foreign(path))
+    folders = dict.fromkeys("/".join(path.split("/")[:2]) + "/" for path in files if path.count("/") > 1)
+    return packages[:_MOST_CANDIDATES], list(folders)[:_MOST_CANDIDATES]
+
+
+def _closed_to(tool: Tool, use: Use, to: Node, ban: Ban) -> Iterator[Ban]:
+    """A rule may name its targets, or give their type, or the only ones that are open."""
+    spared, types = to["pathNot"].texts(), to["dependencyTypes"].texts()
+    if is_true(to["circular"]):
+        return
+    if to["path"]:
+        are_siblings = any("$1" in pattern for pattern in spared)
+        yield from (replace(ban, name=target, between_siblings=are_siblings) for target in to["path"].texts())
+    elif ban.origin and (spared or types) and {key for key, _ in to.items()} <= {"pathNot", "dependencyTypes"}:
+        packages, folders = tool.once(_candidates, use.folder)
+        by_type = {"npm": packages, "core": tool.flags("core_modules"), "local": folders}
+        for target in (target for kind in types or by_type for target in by_type.get(kind, ())):
+            is_partly_open = any(pattern.lstrip("^").startswith(target) or "$1" in pattern for pattern in spared)
+            if not is_partly_open and not any(search(pattern, target) for pattern in (*spared, ban.origin)):
+                yield replace(ban, name=target.removeprefix("node_modules/").rstrip("/"), is_expression=False)
 
 
 def dependency_cruiser(tool: Tool, use: Use, path: str) -> Rulebook | None:
@@ -31,10 +61,10 @@ def _cruising_rules(tool: Tool, use: Use) -> Rulebook | None:
 
     def bans() -> Iterator[Ban]:
         for rule in rules:
+            name, comment = rule["name"].text, rule["comment"].text
+            ban = Ban("", _stated(rule), name, is_expression=True, message=comment)
             for origin in rule["from"]["path"].texts() or [""]:
-                for target in rule["to"]["path"].texts():
-                    name, comment = rule["name"].text, rule["comment"].text
-                    yield Ban(target, _stated(rule), name, origin=origin, is_expression=True, message=comment)
+                yield from _closed_to(tool, use, rule["to"], replace(ban, origin=origin))
 
     return Rulebook(
         setting, bans, lost=None if config.is_mapping else config.evidence("this configuration is computed")

@@ -116,11 +116,17 @@ def _bans_of(rule: str, setting: Setting) -> Iterator[Ban]:
         case "boundaries/element-types" | "boundaries/dependencies":
             for option in mappings:
                 yield from (Ban(target, setting, rule, origin=origin) for origin, target in _closed_ways(option))
+        case "boundaries/external":
+            for policy in (one for option in mappings for one in _entries(option.get("rules"))):
+                for origin in _element_types(policy.get("from")) if isinstance(policy, dict) else ():
+                    ban = Ban("", setting, rule, origin=origin, message=message_in(policy))
+                    yield from (replace(ban, name=name) for name in _texts(policy.get("disallow")))
         case "import/no-restricted-paths":
             zones = (zone for option in mappings for zone in _entries(option.get("zones")) if isinstance(zone, dict))
             for zone in zones:
                 for origin in _texts(zone.get("target")):
-                    yield from (Ban(name, setting, rule, origin=origin) for name in _texts(zone.get("from")))
+                    ban = Ban("", setting, rule, origin=origin, message=message_in(zone))
+                    yield from (replace(ban, name=name) for name in _texts(zone.get("from")))
 
 
 def _rulebook(_tool: Tool, layers: tuple[Layer, ...], denies_warnings: bool) -> Rulebook:

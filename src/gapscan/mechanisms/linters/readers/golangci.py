@@ -1,5 +1,6 @@
 """golangci-lint, versions 1 and 2. A rule is a linter, or `linter/check` for one of the checks in it."""
 
+import re
 from collections.abc import Iterator
 
 from gapscan import knowledge
@@ -8,6 +9,15 @@ from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, Setting, m
 from gapscan.mechanisms.linters.tools import Tool
 from gapscan.mechanisms.linters.uses import Use, split_list
 from gapscan.repo import Node, folder_of, globs, is_under
+
+_REQUIRED = re.compile(r"^(?:require |\t)(\S+\.\S+) v\S+$", re.MULTILINE)
+_MOST_MODULES = 40
+
+
+def required_modules(tool: Tool, folder: str) -> list[str]:
+    """The direct dependencies, which a list of allowed ones turns into bans."""
+    manifest = tool.repo.nearest(folder, "go.mod")
+    return _REQUIRED.findall(tool.repo.text(manifest) or "")[:_MOST_MODULES] if manifest else []
 
 
 class _Config:
@@ -131,6 +141,11 @@ class _Config:
         wanted = [pattern for pattern in patterns if pattern[0] != "!"] or ["**"]
         unwanted = [pattern[1:] for pattern in patterns if pattern[0] == "!"]
         is_wanted, is_unwanted = (any(globs.matches(p, f"/{self.path}") for p in side) for side in (wanted, unwanted))
+        allowed = tuple(text.removesuffix("$") for text in rule["allow"].texts())
+        is_closed = allowed and rule["list-mode"].text.lower() != "lax" and is_wanted and not is_unwanted
+        for module in self.tool.once(required_modules, folder_of(self.path)) if is_closed else ():
+            if not module.startswith(allowed) and not any(name.startswith(module) for name in allowed):
+                yield Ban(module, Setting(level, rule["allow"].evidence()), "depguard")
         for entry in rule["deny"]:
             setting = Setting(level, entry.evidence())
             if is_wanted and not is_unwanted:

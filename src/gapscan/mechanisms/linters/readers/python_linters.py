@@ -1,7 +1,7 @@
 """flake8, Pylint and import-linter."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 
 from gapscan.mechanisms.linters.configs import first, ignored_by, listed, relative, search
 from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, Setting
@@ -101,13 +101,21 @@ def _forbidden_pairs(contract: Node) -> Iterator[tuple[str, str]]:
         case "forbidden":
             for source in _lines(contract["source_modules"]):
                 yield from ((source, target) for target in _lines(contract["forbidden_modules"]))
-        case "independence":
-            for one, other in combinations(_lines(contract["modules"])[:50], 2):
-                yield from ((one, other), (other, one))
+        case "protected":
+            yield from (("", target) for target in _lines(contract["protected_modules"]))
         case "layers":
             layers = [line.translate(str.maketrans("():|", "    ")).split() for line in _lines(contract["layers"])[:50]]
             for higher, lower in combinations(layers, 2):
                 yield from ((source, target) for source in lower for target in higher)
+
+
+def _sibling_pairs(contract: Node) -> Iterator[tuple[str, str]]:
+    """Modules of which neither may import the other. One with a wildcard stands for several."""
+    groups = [line.replace("|", " ").split() for line in _lines(contract["layers"]) if "|" in line]
+    groups += [_lines(contract["modules"])] if contract["type"].text == "independence" else []
+    for group in groups[:50]:
+        yield from permutations(group[:50], 2)
+        yield from ((module, module) for module in group if "*" in module)
 
 
 def import_linter(tool: Tool, use: Use, path: str) -> Rulebook | None:
@@ -128,9 +136,9 @@ def _contract_book(tool: Tool, use: Use) -> Rulebook | None:
     def bans() -> Iterator[Ban]:
         for contract in contracts:
             stated = Setting(Level.ERROR, first(contract["name"], contract).evidence(), waivable=False)
-            for source, target in _forbidden_pairs(contract):
-                yield Ban(
-                    target, stated, f"{contract['type'].text} contract", origin=source, message=contract["name"].text
-                )
+            rule, message = f"{contract['type'].text} contract", contract["name"].text
+            for pairs, are_siblings in ((_forbidden_pairs(contract), False), (_sibling_pairs(contract), True)):
+                for source, target in pairs:
+                    yield Ban(target, stated, rule, origin=source, between_siblings=are_siblings, message=message)
 
     return Rulebook(setting, bans)
