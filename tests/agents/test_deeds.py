@@ -1,7 +1,9 @@
 import pytest
 from agent_repos import REFUSE, SETTINGS, as_file, claude_repo, denying, hooks
 
-FILES = dict.fromkeys(("pnpm-lock.yaml", "NOTICE.md", "widgets/base/knob.tsx", "design/notes/1.md", "net/vpc.tf"), "{}\n")
+FILES = dict.fromkeys(
+    ("pnpm-lock.yaml", "NOTICE.md", "widgets/base/knob.tsx", "design/notes/1.md", "net/vpc.tf"), "{}\n"
+)
 
 
 def verdict(scan, rule, settings, script=None):

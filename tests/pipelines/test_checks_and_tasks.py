@@ -144,6 +144,18 @@ def test_go_generate_on_every_package_covers_one(project):
     assert made.verdict("task", "go generate ./doc") == "door"
 
 
+def test_the_generator_may_be_named_in_the_list_under_the_rule(project):
+    files = {"AGENTS.md": "- Never edit it by hand.\n  - Run `./gen.sh`.\n", "gen.sh +x": "draw", "table.md": ""}
+    made = project(files, ci=["./gen.sh", "git diff --exit-code"])
+    assert made.verdict("edit", "table.md", text="Never edit it by hand.") == "door"
+
+
+@pytest.mark.parametrize(("pattern", "count"), [("^(feat|fix): .+", 1), ("^JIRA-[0-9]+", 0)])
+def test_a_title_checker_is_known_by_its_pattern(project, pattern, count):
+    files = {".github/pr-title-checker-config.json": {"CHECKS": {"regexp": pattern}}}
+    assert len(project(files, ci=[{"uses": "thehanimo/pr-title-checker@v1"}]).runs("semantic-pull-request")) == count
+
+
 def test_a_formatter_alone_does_not_stand_for_a_gate_with_tests(project):
     files = {"Makefile": "check:\n\truff format --check .\n\tpytest\n", "app.py": ""}
     assert project(files, ci=["ruff format --check ."]).verdict("task", "make check") == "sign"

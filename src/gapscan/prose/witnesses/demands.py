@@ -131,7 +131,8 @@ def demands_of(sides: Sides, classify: Callable[[str], str]) -> Demands:
     occasion = _Occasion(
         has_deadline,
         is_timed=has_deadline or bool(pattern("timed").search(sides.whole.folded)),
-        is_gate=any(pattern(key).search(lead_in) for key in ("deadline", "timed", "gate")),
+        is_gate=any(pattern(key).search(lead_in) for key in ("deadline", "timed", "gate"))
+        or bool(pattern("gate_label").match(sides.whole.folded)),
         is_reference=is_reference,
         is_ruled=bool(pattern("ruled").search(lead_in)),
         is_contrast=any(_compiled("not [run use]? other? [command tool]").search(one.symbols) for one in statements),

@@ -13,6 +13,7 @@ from gapscan.mechanisms.pipelines.launchers import from_root
 from gapscan.mechanisms.pipelines.naming import Name, name_of_run
 from gapscan.mechanisms.runs import Run
 from gapscan.model import Basis, Control, Rule, Violation, no, yes
+from gapscan.prose.witnesses.listed import listed_after
 from gapscan.prose.witnesses.wording import literals
 from gapscan.repo import globs, is_under, name_of
 from gapscan.repo.paths import ancestors
@@ -186,7 +187,8 @@ class Generated:
 
     def _named_in(self, rule: Rule) -> tuple[set[object], list[str]]:
         """The commands that the rule names, as runs would be known, and its bare words."""
-        spans = literals(rule.passage or rule.text)
+        below = listed_after((self.repo.text(rule.path) or "").split("\n"), rule.end_line)
+        spans = [*literals(rule.passage or rule.text), *below]
         commands = [span for span in spans if " " in span or self.repo.is_file(span)][:_MOST_COMMANDS]
         own = [
             run

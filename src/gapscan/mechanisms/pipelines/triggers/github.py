@@ -177,7 +177,7 @@ class _Reader:
         inputs = {name: filled(value.text, scope.context) for name, value in step["with"].items()}
         if uses.startswith(_IN_THIS_REPO):
             self._composite(step, scope, inputs, runner)
-        elif known := equivalent(uses, inputs):
+        elif known := equivalent(uses, inputs, self.repo):
             at = step["uses"].evidence()
             scope = replace(scope, excused=no(known.excuse, at)) if known.excuse else scope
             self._add(scope, Step(at, known.folder, known.script, options=("errexit",)))

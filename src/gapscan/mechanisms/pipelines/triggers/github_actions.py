@@ -9,7 +9,7 @@ from gapscan import knowledge
 from gapscan.knowledge import Table
 from gapscan.mechanisms.pipelines import catalogue, naming
 from gapscan.mechanisms.pipelines.naming import REMOTE_WORKFLOW, Name
-from gapscan.repo import name_of
+from gapscan.repo import Repo, name_of
 
 _INPUT = re.compile(r"\{([\w-]+)(?::([^}]*))?\}")
 
@@ -26,10 +26,18 @@ def _named_after_a_test_runner(name: str) -> Table | None:
     return {"run": f"{check.key} {{args}} {{packages}}"} if check and "tests" in check.kinds else None
 
 
-def equivalent(uses: str, inputs: Mapping[str, str]) -> Equivalent | None:
+def _is_set_up_for_it(action: Table, inputs: Mapping[str, str], repo: Repo) -> bool:
+    configs = (repo.text(inputs.get(key) or default) or "" for key, default in action.get("config", {}).items())
+    settings = " ".join([*inputs.values(), *configs])
+    return all(word in settings for word in action.get("given_words", ()))
+
+
+def equivalent(uses: str, inputs: Mapping[str, str], repo: Repo) -> Equivalent | None:
     name = uses.partition("@")[0].lower()
     action = knowledge.load("pipelines/actions").get(name) or _named_after_a_test_runner(name)
     if action is None or any(inputs.get(key) == value for key, value in action.get("unless", {}).items()):
+        return None
+    if not _is_set_up_for_it(action, inputs, repo):
         return None
     excuse = ""
     for key, values in action.get("passes_with", {}).items():
