@@ -38,3 +38,15 @@ ENFORCER = {"pom.xml": "<goal>enforce</goal><requireJavaVersion><version>[21,)</
 )
 def test_runtime_versions(judge, rule, files, is_door):
     assert (judge(rule, "", files).verdict == "door") == is_door
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_door"),
+    [
+        ("Always commit the lockfile.", True),
+        ("Keep the current design locked.", False),
+        ("Always start the browser from this checkout, so that its version matches the lockfile.", False),
+    ],
+)
+def test_a_mention_of_a_lock_is_no_rule_about_the_lock_file(judge, rule, is_door):
+    assert (judge(rule, "npm ci", {"package.json": "{}", "package-lock.json": "{}"}).verdict == "door") == is_door

@@ -41,6 +41,8 @@ ESLINT = {
         ("All HTTP requests must go through `apiClient`.", True),
         ("`domain` は `db` をインポート禁止。", True),
         ("`domain` 禁止导入 `services`。", True),
+        ("Components must call hooks, never the database directly.", True),
+        ("No deep imports.", False),
         ("Hooks must stay pure.", False),
         ("Components must be framework-free.", False),
         ("Services must never talk to the database.", False),
@@ -126,3 +128,9 @@ def test_a_script_that_may_start_the_tool_leaves_it_open(judge):
     rule, script = "`shop.core` must not import `shop.cli`.", 'for gate in ["tach check"]:\n    start(gate)\n'
     assert judge(rule, "python gates.py", PYTHON | {"gates.py": script}).verdict == "unknown"
     assert judge(rule, "python gates.py", PYTHON | {"gates.py": "# tach check is left out\n"}).verdict == "warning"
+
+
+@pytest.mark.parametrize("rule", ["No deep imports.", "Import a feature only through its public API."])
+def test_a_ban_on_the_insides_of_each_part(judge, rule):
+    config = json.dumps({"overrides": [restricting("src/**", "@/features/*/*")]})
+    assert judge(rule, "npx eslint src", {**CODE, ".eslintrc.json": config}).verdict == "door"

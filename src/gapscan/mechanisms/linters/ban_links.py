@@ -17,6 +17,8 @@ from gapscan.repo import globs
 _SELECTED_NAME = re.compile(r"""(?:name|value) ?= ?["'/]?([^\]]*)\]""")
 _OWN_MODULE = re.compile(r"[@~]/|\.\.?/|#|src/|.*/internal/")
 _GO_MODULE = re.compile(r"\w+\.\w+/[\w-]+/[\w-]+(?:/v\d+)?")
+_INSIDES = re.compile(r"^(?!\.\./).*\w/\*/(?:\*|src\b|internal\b)")
+_TO_THE_ENTRANCE = re.compile(r"public (?:api|entry|interface)|\bdeep[- ]import", re.IGNORECASE)
 _MAJOR_VERSION = re.compile(r"/v\d+$")
 _NOT_OF_IMPORTS = re.compile(r"syntax|properties|types$|forbid-|forbidigo|methods|macros|[Gg]lobals")
 
@@ -55,7 +57,7 @@ def _kinds() -> dict[str, frozenset[str]]:
 
 def _is_of_a_kind(ban: Ban, words: Iterable[str]) -> bool:
     """A ban on one corner of a package, such as `next/link`, is no ban on its kind."""
-    scope = parts_of(ban.name)[:1] if re.match(r"@\w", ban.name) else []
+    scope = parts_of(ban.name)[:1] if re.match(r"@\w", ban.name) or ban.rule == "forbidigo" else []
     names = {*_last_parts(ban.name), *scope}
     return not ban.members and any(not names.isdisjoint(_kinds().get(word, ())) for word in words)
 
@@ -161,6 +163,8 @@ def basis_for(restriction: Restriction, ban: Ban, ground: Ground) -> Basis | Non
             return _keeps(restriction, ban)
         case Shape.SIBLINGS:
             is_linked = _parts_siblings(ban, ground)
+        case Shape.ENTRANCE:
+            is_linked = _is_of_imports(ban) and bool(_INSIDES.search(ban.name) or _TO_THE_ENTRANCE.search(ban.message))
         case Shape.LAYERED:
             is_linked = _is_between_layers(restriction, ban, ground)
         case _ if origins and origins.isdisjoint(ground.layers):

@@ -32,6 +32,7 @@ _MOST_BANS = 2000
 _MOST_LOCK_FILES = 4
 _STRETCH = 12  # words, within which all of a cue must stand
 _TOKEN = re.compile(r"(?:`[^`]*`|\S)+")
+_NEW_CLAUSE = re.compile(r"; (?=(?:it|they|this|that) )|, (?=no )")
 _LOCK_FILE = re.compile(r"[\w-]+\.lock\b")
 
 
@@ -95,14 +96,14 @@ class _Inquiry:
     def by_topic(self, violation: Violation) -> list[Control]:
         witness, covering = violation.plainest, covered_by(violation)
         tools = [tool for tool in self.tools if _entries_for(tool, covering)] if covering else []
-        is_code = witness.kind is WitnessKind.CODE
-        if not tools or (is_code and not _is_stated_together(topics()[witness.subject], self.sides)):
+        is_aimed = witness.kind in (WitnessKind.CODE, WitnessKind.COMMIT)
+        topic = topics().get(witness.subject if witness.kind is WitnessKind.CODE else violation.topic)
+        if not tools or (is_aimed and topic and not _is_stated_together(topic, self.sides)):
             return []
 
         def reports(tool: Tool, rulebook: Rulebook) -> Iterator[Report]:
             return _reports(_entries_for(tool, covering), tool, rulebook, witness.limit)
 
-        is_aimed = witness.kind in (WitnessKind.CODE, WitnessKind.COMMIT)
         return ask(Question(_told(witness), tools, reports, self._samples(violation, tools), violation.harm, is_aimed))
 
     def _ask_each(self, subject: str, scope: Scope, tools: Iterable[Tool], reports: Reports) -> list[Control]:
@@ -114,7 +115,7 @@ class _Inquiry:
         whole = self.rule.file.scope
         layers = layers_named((*restriction.sources, whole.folder, *whole.globs))
         scope = narrowed_to(self.places, whole, restriction.sources, tool.flags("suffixes"))
-        is_any_layer = restriction.shape is Shape.LAYERED
+        is_any_layer = restriction.shape in (Shape.LAYERED, Shape.ENTRANCE)
         is_singled_out = scope != Scope() or is_any_layer
         everywhere = partial(tool.once, _banned_everywhere, self.places) if is_singled_out else None
         ground = Ground(layers, partial(tool.once, _folder_names, self.places), everywhere)
@@ -211,7 +212,8 @@ class _Inquiry:
     def by_lock_file(self) -> list[Control]:
         """A frozen install sees a stale lock file, and no other edit of it."""
         tool = next((tool for tool in self.tools if "frozen" in tool.facts), None)
-        if not tool or not cued("lock_file_current", self.sides.whole):
+        cues = knowledge.load("linting")["cues"]["lock_file_current"]
+        if not tool or not matches(cues, self.sides.whole) or not _stand_together(cues, self.sides.whole):
             return []
         if cued("hand_edits", self.sides.ban) and not cued("keeps_current", self.sides.whole):
             return []
@@ -256,14 +258,21 @@ def _titles(tool: Tool, places: Places, scope: Scope) -> Titles:
     return Titles(names, tool.facts.get("names_faults", False))
 
 
-def _is_stated_together(topic: Table, sides: Sides) -> bool:
+def _stand_together(cues: Sequence[str], wording: Wording) -> bool:
     """In a long sentence, the words of a cue may each belong to something else."""
-    tokens = _TOKEN.findall(sides.whole.text)
+    for clause in _NEW_CLAUSE.split(wording.text):
+        tokens = _TOKEN.findall(clause)
+        stretches = (" ".join(tokens[start : start + _STRETCH]) for start in range(max(len(tokens) - _STRETCH, 0) + 1))
+        if any(matches(cues, Wording(text, wording.spanish)) for text in stretches):
+            return True
+    return False
+
+
+def _is_stated_together(topic: Table, sides: Sides) -> bool:
     cues = [*topic["cues"], *topic.get("order_cues", ())]
-    stretches = (" ".join(tokens[start : start + _STRETCH]) for start in range(len(tokens) - _STRETCH + 1))
-    if len(tokens) <= _STRETCH or not matches(cues, sides.whole):  # a contract may give a rule its topic
-        return True
-    return any(matches(cues, Wording(text, sides.whole.spanish)) for text in stretches)
+    if len(_TOKEN.findall(sides.whole.text)) <= _STRETCH or not matches(cues, sides.whole):
+        return True  # a contract may give a rule its topic
+    return _stand_together(cues, sides.whole)
 
 
 def _told(witness: Witness) -> str:

@@ -26,12 +26,14 @@ _FILE_ENDING = re.compile(r"\*?\.[a-z0-9]+")
 _QUOTED = re.compile(r"""["']([^"']+)["']""")
 _AROUND_A_NAME = re.compile(r"^(?:new|import|from|await) |!?\(.*|!$|^<|\s*/?>$| import .*")
 _END_OF_BAN = re.compile(
-    r"\b(?:outside|fuera de|instead(?! of)|even|except|other than|unless|because)\b|[;—–(（]|[.:] ", re.IGNORECASE
+    r"\b(?:outside|fuera de|instead(?! of)|even|except|other than|unless|because)\b|[;—–()（→]|[.:] ", re.IGNORECASE
 )
 _PLACE_WORD = re.compile(r"\b(?:in|inside|within|into|en|desde|dentro de|from)\b")
 _BETWEEN_ITEMS = re.compile(r"[,、・]| (?:or|and|nor|ni|y|o|ou) ")
 _BETWEEN_CLAUSES = re.compile(r"; |[；。]")
 _END_OF_SUBJECT = re.compile(r"[:(—–,]|\. | (?:is|are|must|should|may|can|has|have|holds?|contains?|stays?|never) ")
+_PRONOUN = re.compile(r"\W*(?:it|they)\b", re.IGNORECASE)
+_AFTER_A_LABEL = re.compile(r"[:|] ")
 _ARROW = re.compile(r"[→←⟶]|\s(?:-+>|<-+)\s")
 
 
@@ -39,6 +41,7 @@ class Shape(StrEnum):
     """Each but the first is a key of `forms` in rules/layering.toml, in the order in which they are tried."""
 
     USE = "use"  # a ban, whoever it binds
+    ENTRANCE = "entrance"
     SIBLINGS = "siblings"
     LAYERED = "layered"
     SEALED = "sealed"
@@ -56,7 +59,7 @@ class Restriction(Struct, frozen=True):
     is_inherited: bool = False  # the sources come from the words around the rule, and may have nothing to do with it
 
     def __str__(self) -> str:
-        if self.shape in (Shape.SEALED, Shape.LAYERED, Shape.PURE, Shape.SIBLINGS):
+        if self.shape not in (Shape.USE, Shape.BAN, Shape.KEPT):
             return "an import that crosses the layers"
         return f"a use of {self.name or ' '.join(self.words)}"
 
@@ -157,16 +160,18 @@ def _subject_and_object(sides: Sides) -> tuple[str, str]:
 
 def _bound(shape: Shape, subject: str, rule: Rule) -> Restriction:
     """With no subject of its own, a rule has that of its sentence, of its paragraph, or of its heading."""
-    if sources := _names_in(subject):
+    is_pronoun = bool(_PRONOUN.match(subject))
+    if not is_pronoun and (sources := _names_in(subject)):
         return Restriction(shape, sources=sources)
-    earlier = (text.partition(rule.words)[0] for text in (rule.text, rule.passage) if rule.words in text)
+    earlier = [text.partition(rule.words)[0] for text in (rule.text, rule.passage) if rule.words in text]
+    earlier.insert(0, rule.words.partition(subject)[0] if is_pronoun else "")
     heads = (next(_cut(text[:_LONGEST], _END_OF_SUBJECT)) for text in (*earlier, *rule.lead_in.split("\n")[::-1]))
     inherited = next((names for names in map(_names_in, heads) if 0 < len(names) <= _MOST_WORDS), ())
     return Restriction(shape, sources=inherited, is_inherited=True)
 
 
 def _outright(rule: Rule, sides: Sides) -> list[Restriction]:
-    if not sides.banned.text or cued("other_act", sides.banned):
+    if not sides.banned.text or (cued("other_act", sides.banned) and not cued("bans_importing", sides.ban)):
         return []
     subject, banned = _subject_and_object(sides)
     is_a_use = cued("imports", sides.banned) or cued("uses", sides.banned)
@@ -180,10 +185,12 @@ def _outright(rule: Rule, sides: Sides) -> list[Restriction]:
 
 
 def _in_form(shape: Shape, said: dict[str, str], rule: Rule) -> list[Restriction]:
-    if shape is Shape.LAYERED:
+    if shape in (Shape.LAYERED, Shape.ENTRANCE):
         return [Restriction(shape)]
     if shape is Shape.KEPT:
-        return _each_thing(said["object"], Restriction(shape, allowed=_stems_in(said["keeper"])))[:2]
+        things = list(_cut(said["object"], _AFTER_A_LABEL))[-1]
+        things = next((part for part in _cut(things, _PLACE_WORD) if _names_in(part)), "")
+        return _each_thing(things, Restriction(shape, allowed=_stems_in(said["keeper"])))[:2]
     if shape is Shape.SIBLINGS:  # where "modules" is no idle word
         return [Restriction(shape, sources=_names_in(said["subject"]) or tuple(said["subject"].lower().split()))]
     bound = _bound(shape, said["subject"], rule)

@@ -47,8 +47,10 @@ def _place_of(repo: Repo, scope: Scope, name: str, suffixes: Sequence[str]) -> S
         inside = (path[len(scope.folder) :] for path in files if is_under(path, scope.folder) and not is_foreign(path))
         if any(f"/{spelling}/" in f"/{path}" for path in inside):
             return Scope(scope.folder, (join(scope.folder, "**", spelling, "**"),))
-    if suffix_of(name) in suffixes and any(f"/{path}".endswith(f"/{name}") for path in repo.named(name_of(name))):
-        return Scope(scope.folder, (join(scope.folder, "**", name),))
+    files_named = [name] if suffix_of(name) in suffixes else [f"{ending}.py", f"{ending}s.py"] * (".py" in suffixes)
+    for file in files_named:
+        if any(f"/{path}".endswith(f"/{file}") for path in repo.named(name_of(file))):
+            return Scope(scope.folder, (join(scope.folder, "**", file),))
     return None
 
 
