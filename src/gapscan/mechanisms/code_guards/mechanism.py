@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from gapscan.mechanisms.answers import NO_TEST, all_of, timely
 from gapscan.mechanisms.base import Mechanism
-from gapscan.mechanisms.code_guards.constraints import constraints
+from gapscan.mechanisms.code_guards.constraints import Constraint, constraints, links_by_column, shapes_asked_for
 from gapscan.mechanisms.code_guards.guards import CodeGuard, Complaint, complaints
 from gapscan.mechanisms.code_guards.proofs import proof_of
 from gapscan.mechanisms.code_guards.reach import Callers, Reach
@@ -33,9 +33,13 @@ class CodeGuards(Mechanism):
         index: Index[Complaint | Check] = Index()
         for complaint in complaints(self.survey):
             index.add(complaint, terms(f"{complaint.message} {complaint.file.path}"))
-        for constraint in constraints(self.repo):
-            index.add(constraint, terms(constraint.title))
+        for constraint in self.constraints:
+            index.add(constraint.check, terms(constraint.check.title))
         return index
+
+    @cached_property
+    def constraints(self) -> list[Constraint]:
+        return constraints(self.repo)
 
     @cached_property
     def linker(self) -> Linker:
@@ -48,6 +52,8 @@ class CodeGuards(Mechanism):
     def controls(self, rule: Rule) -> Iterator[Control]:
         demand = demand_of(rule)
         links = list(self.links(demand)) if _may_be_guarded(demand) else []
+        if not demand.is_about_the_work and (shapes := shapes_asked_for(demand)):
+            links += ((link, None) for link in links_by_column(demand, shapes, self.constraints))
         for link, guard in sorted(links, key=lambda pair: -pair[0].strength)[:2]:
             yield (
                 self._guard_control(demand, link, guard)

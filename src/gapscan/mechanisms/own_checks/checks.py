@@ -11,6 +11,7 @@ from gapscan.mechanisms.own_checks.needles import Needles, choices, spellings
 from gapscan.mechanisms.own_checks.source import strings_in
 from gapscan.mechanisms.own_checks.words import Terms, terms
 from gapscan.model import Answer, Evidence, no, yes
+from gapscan.repo import name_of, suffix_of
 
 _PLACEHOLDER = re.compile(r"[$#]?\{[^{}]*\}|\$\w+|%[-+#\d.]*[a-z]|\\[nt]|https?://\S+")
 _SENTENCE = re.compile(r"[^\W\d_]{2,}[`'\"),:;.]* +[`'\"(]*\S+ +\S|[\u3040-\u9fff\uac00-\ud7af]{2}")
@@ -24,6 +25,8 @@ _LIMIT = re.compile(
     r"|[^=-][<>]=? ?|Than(?:OrEqual)?\(|-[gl][te] \"?)(\d[\d_]*)\b"
 )
 _CLAUSE_END = re.compile(r"[.;:]\s+|\s[—–-]\s|, (?=see|use|so|but)")
+_PAGE = re.compile(r"[\w./-]+\.(?:mdx?|rst)\b")
+_AND = re.compile(r" (?:&&|and) ")
 _POINTER = re.compile(r"(?i)see |run ")
 _ADVICE = re.compile(
     r"(?i)\b(?:use|run|instead|should|must|move|add|set|see|try|call|open|first|needs?|requires?|usa)\b"
@@ -39,6 +42,12 @@ class Kind(StrEnum):
 
 def is_sentence(text: str) -> bool:
     return bool(_SENTENCE.search(text)) and not _REGEX_MARK.search(text)
+
+
+def conjuncts(condition: str) -> list[str]:
+    """`if a and b` as `if a` and `if b`."""
+    first, *rest = _AND.split(condition)
+    return [first, *(f"if {part}" for part in rest)] if re.search(r"\b(?:el)?if\b", first) else [condition]
 
 
 def messages_in(code: str) -> tuple[str, ...]:
@@ -103,10 +112,19 @@ class Check(Struct, frozen=True, eq=False, dict=True):
     def everything(self) -> str:
         return "\n".join((self.title, self.context, *self.messages, *self.patterns, self.code))
 
+    @cached_property
+    def documents(self) -> frozenset[str]:
+        """The names of the pages whose wording it checks, if it reads nothing else."""
+        pages = [place for place in self.places if _PAGE.fullmatch(place)]
+        is_all = all(place in pages or not suffix_of(place) for place in self.places)
+        said = (found[0] for text in self.messages[:1] if (found := _PAGE.match(text)))
+        return frozenset(map(name_of, (*said, *pages * (is_all and not has("checks.walks", self.code)))))
+
     def misses(self, name: str) -> bool:
         """Whether it fails where the name is absent."""
-        lines = (line for line in self.code.split("\n") if spellings(name)[-1][-1] in line)
-        return not self.forbids or any(has("checks.lacking", line) for line in lines)
+        word = spellings(name)[-1][-1]
+        tests = (part for line in self.code.split("\n") if word in line for part in conjuncts(line) if word in part)
+        return not self.forbids or any(has("checks.lacking", test) for test in tests)
 
     @cached_property
     def limits(self) -> dict[str, str]:

@@ -30,6 +30,7 @@ _SUBCOMMANDS = frozenset(("run", "test", "nextest", "insta", "llvm-cov", "discov
 _SWITCHES = {"python": {"-x", "-s"}, "go": {"-x"}}  # they take no value here, as they do elsewhere
 _JS_CONFIGS = tuple(f"{tool}.config.{end}" for tool in ("vitest", "jest") for end in ("ts", "mts", "js", "mjs", "cjs"))
 _JS_LIST = re.compile(r"\b(include|testMatch|exclude|testPathIgnorePatterns): *\[([^\]]{0,2000})")
+_GRADLE_TESTS = re.compile(r"test\w*UnitTest|jvmTest|allTests|(?:unit|arch\w*)Tests?")
 _CHOICES = re.compile(r"(?<!!)[?@+]?\(([^()]*)\)")
 
 
@@ -215,6 +216,8 @@ def without_meter(run: Run) -> Run:
 
 def starts_tests(run: Run, framework: Framework) -> bool:
     program, words = name_of(run.argv[0]), {part for word in run.argv[1:] for part in word.split(":")}
+    if program in ("gradle", "gradlew") and any(map(_GRADLE_TESTS.fullmatch, words)):
+        words.add("test")
     is_runner = any(runner[0] == program and words.issuperset(runner[1:]) for runner in framework.runners)
     return is_runner and words.isdisjoint(_RUNS_NO_TEST)
 

@@ -28,7 +28,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?*])\s+(?=[A-Z*`(])")
 _TASK = re.compile(
     r"(?:npm|pnpm|yarn|bun|make|just|task|mise|cargo|composer|rake)(?: xtask)? [\w:.-]+|\w+ run [\w:.-]+|\w+:[\w:-]+"
 )
-_LABEL = re.compile(r"\*\*[^*]{1,40}(?::\*\*|\*\*:)")
+_LABEL = re.compile(r"\*\*[^*]{1,80}(?::\*\*|\*\*:)")
 
 
 def _with_code_hidden(text: str) -> str:
@@ -74,6 +74,10 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
         files = (name for name in literals(words) if _FILE.fullmatch(name) or _DOCUMENT.fullmatch(name))
         return self.terms - (terms(" ".join(files)) - terms(CODE_SPAN.sub("", words)))
 
+    def says_more_than_a_name(self, shared: Terms) -> bool:
+        """The words of one identifier or path are one thing in common, however many they are."""
+        return not any(shared <= terms(name) for name in literals(self.rule.words) if " " not in name)
+
     @cached_property
     def subject(self) -> Terms:
         """The plain words that say where it applies: "handlers must not", "in the domain layer"."""
@@ -115,7 +119,8 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
                     _TASK.fullmatch, map("".join, idiom("rules.enforcing_command").findall(sentence))
                 ):
                     found[name] = found.get(name) or is_next or name in self.rule.words
-        return found
+        # No test notices a case that was not added to it.
+        return {} if has("rules.extends_a_test", self.rule.words) else found
 
     @cached_property
     def is_a_duty(self) -> bool:
@@ -134,6 +139,8 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def samples(self) -> list[Witness]:
+        if has("rules.keeps", self.rule.words):
+            return []
         plainest = (violation.plainest for violation in self.rule.violations)
         return [witness for witness in plainest if witness.kind is WitnessKind.CODE and witness.content]
 
@@ -220,7 +227,11 @@ def demand_of(rule: Rule) -> Demand:
     text = _LINK_TARGET.sub("", rule.words)
     places, exempt = _places(text)
     is_about_an_act = any(one.plainest.kind in (WitnessKind.EDIT, WitnessKind.READ) for one in rule.violations)
-    forbidden = "" if is_about_an_act else _from_the_ban_on(re.split(r"(?i)\bsee [`\[]", sides.banned.text)[0])
+    is_about_an_act = is_about_an_act or has("rules.keeps", text) or has("rules.by_consent", text)
+    forbidden = _from_the_ban_on(re.split(r"(?i)\bsee [`\[]", sides.banned.text)[0])
+    if not forbidden and (state := idiom("rules.free_of").search(text)):
+        forbidden = f"no{_core(text[state.end() :], least=1)}"
+    forbidden = "" if is_about_an_act else forbidden
     banned = [name for name in _banned(rule, forbidden) if name not in (*places, *exempt)]
     outright = [name for name in banned if _is_the_object(name, forbidden)]
     if exempt and not banned:  # "only `db/` may import `sqlite3`" bans it everywhere else

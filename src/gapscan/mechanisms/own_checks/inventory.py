@@ -35,12 +35,14 @@ MAX_TESTS_OF_A_FILE = 40
 MAX_NAMED_TESTS = 8
 MAX_HOLDERS = 20  # of one word
 
+_WRAPPERS = ("gradlew", "mvnw")
 _QUOTED_FILE = re.compile(r"""["'/]([\w.-]{1,80}\.\w{1,4})["']""")
 
 
 def _is_an_agents_own(run: Run) -> bool:
     """An agent's hooks are asked about each witness; only the repo's checks that they start are linked here."""
-    is_own = run.argv[0] in ("grep", "egrep", "rg", "git") or (bool(run.script) and not is_validator(run.script))
+    is_its_script = bool(run.script) and not is_validator(run.script) and name_of(run.script) not in _WRAPPERS
+    is_own = run.argv[0] in ("grep", "egrep", "rg", "git") or is_its_script
     return run.trigger.kind is ControlKind.AGENT_HOOK and (is_own or "hook" in run.script)
 
 

@@ -42,8 +42,7 @@ BARS = {
         Bar(2.2, 0.65, 0.7),
         Bar(2.7, 0.5, 0.9),
         Bar(3.2, 0.62, 0.5),
-        Bar(3.7, 0.8, 0.35),
-        Bar(3.3, 0.95, 0.3),
+        Bar(3.7, 0.9, 0.35),
     ),
     Kind.PRECONDITION: (Bar(1.7, 0.4, 0.7), Bar(2.8, 0.7, 0.5)),
     Kind.INVARIANT: (Bar(2.3, 0.75, 0.75), Bar(3.5, 0.75, 0.55)),
@@ -58,6 +57,7 @@ class Link(Struct, frozen=True):
     why: str
     strength: float
     compares: bool = False  # the check compares a stored copy with a fresh one
+    is_general: bool = False  # it covers a new case, whether or not it walks a folder
 
 
 def _finds(needle: str, text: str) -> bool:
@@ -101,7 +101,7 @@ class Linker:
             or self._by_circumstance(demand, check)
             or self._by_restatement(demand, check)
         )
-        if link is None or _is_another_guard(demand, check):
+        if link is None or _is_another_guard(demand, check) or _only_pins_wording(demand, check):
             return None
         return link if not check.sweeps or self.layout.agree(demand, check) else None
 
@@ -188,6 +188,9 @@ class Linker:
                 weight >= bar.shared and of_phrase >= bar.of_phrase and of_rule >= bar.of_rule for bar in bars
             )
             is_close = is_close and (check.kind is not Kind.BEHAVIOUR or _is_its_point(demand, words))
+            is_close = is_close and (
+                _is_a_finding(check, text) or demand.says_more_than_a_name(strong(words & demand.terms))
+            )
             if is_close and _takes_its_side(demand, check, text) and _details_agree(demand, check):
                 return Link(check, f'"{text[:100]}" restates the rule', weight * of_phrase * of_rule)
         return None
@@ -245,6 +248,13 @@ def _counts_lines(demand: Demand, check: Check) -> bool:
     if not thing and not has("rules.lines_of_code", demand.rule.words):
         return False
     return check.sweeps and bool(thing and thing["part"]) == has("checks.about_functions", check.everything)
+
+
+def _is_a_finding(check: Check, phrase: str) -> bool:
+    """As against the bare name of a script, or the trouble that a script meets in doing some other job."""
+    if framework_of(check.at.path):
+        return check.kind is Kind.CONVENTION
+    return phrase != check.title and has("checks.validator_names", name_of(check.at.path))
 
 
 def _is_its_point(demand: Demand, title: Terms) -> bool:
@@ -309,6 +319,18 @@ def _is_another_guard(demand: Demand, check: Check) -> bool:
     return bool(is_narrower) and has("guards.lacks", " ".join(check.messages))
 
 
+def _only_pins_wording(demand: Demand, check: Check) -> bool:
+    """A check that a page still states a rule does not see anybody break it."""
+    if not check.documents:
+        return False
+    words, own = demand.rule.words, name_of(demand.rule.path)
+    is_quoted = any(" " in needle and needle in demand.rule.text for needle in check.needles)
+    if not check.forbids and (is_quoted or has("rules.consults", words)):
+        return True
+    is_named = any(name.partition(".")[0] in words for name in check.documents)
+    return not is_named and not (own in check.documents and has("rules.this_file", words))
+
+
 def _takes_its_side(demand: Demand, check: Check, phrase: str) -> bool:
     """A message must be a complaint. A test of behaviour needs a duty, and "does X" is no test of "never X"."""
     is_negative = has("checks.negative", phrase)
@@ -317,6 +339,8 @@ def _takes_its_side(demand: Demand, check: Check, phrase: str) -> bool:
     if check.sweeps or check.kind is Kind.PRECONDITION:
         return is_negative or has("guards.complains", phrase) or not strong(demand.core).isdisjoint(terms(check.title))
     if has("checks.permits", phrase) and not is_negative:
+        return False
+    if check.kind is Kind.BEHAVIOUR and not is_negative and not has("checks.insists", phrase):
         return False
     does_what_is_banned = len(terms(phrase) & demand.ruled_out) * 2 >= len(demand.ruled_out) > 0
     return demand.is_a_duty and (is_negative or not does_what_is_banned)

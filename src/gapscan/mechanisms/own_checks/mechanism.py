@@ -10,6 +10,7 @@ from gapscan.mechanisms.answers import control_through
 from gapscan.mechanisms.base import Mechanism
 from gapscan.mechanisms.own_checks.checks import Check
 from gapscan.mechanisms.own_checks.copies import Copies, rewrites_the_copy
+from gapscan.mechanisms.own_checks.customs import Customs
 from gapscan.mechanisms.own_checks.demands import Demand, demand_of
 from gapscan.mechanisms.own_checks.inventory import Inventory
 from gapscan.mechanisms.own_checks.linking import Link, Linker, by_shortcut
@@ -40,6 +41,10 @@ class OwnChecks(Mechanism):
     @cached_property
     def copies(self) -> Copies:
         return Copies(self.inventory)
+
+    @cached_property
+    def customs(self) -> Customs:
+        return Customs(self.inventory)
 
     def controls(self, rule: Rule) -> Iterator[Control]:
         demand = demand_of(rule)
@@ -82,6 +87,7 @@ class OwnChecks(Mechanism):
 
     def _all_links(self, demand: Demand) -> Iterator[Link | None]:
         inventory, linker = self.inventory, self.linker
+        yield from self.customs.links(demand)
         if demand.rule.words.endswith(":"):  # it only introduces what follows
             return
         yield from self.copies.links(demand)
@@ -104,8 +110,10 @@ class OwnChecks(Mechanism):
     def _control(self, demand: Demand, link: Link) -> Control | None:
         runs = self.inventory.runs_of(link.check)
         runs = sorted(runs, key=_doubts)[:MAX_RUNS]
-        if not runs and not (link.check.sweeps or link.compares or demand.named or demand.places):
+        if not runs and not (link.check.sweeps or link.compares or link.is_general or demand.named or demand.places):
             return None
+        if not runs and demand.is_about_process:
+            return None  # "run the checks", where nothing does, is a sign
         controls = []
         for run in runs or [self._unreached(link.check)]:
             controls.append(self._through(run, demand, link))
@@ -130,7 +138,7 @@ class OwnChecks(Mechanism):
             )
         if link.compares and (rewriting := rewrites_the_copy(run)):
             fails, fix = rewriting, "Run the tests without the option that updates the stored copies."
-        if check.sweeps or link.compares:
+        if check.sweeps or link.compares or link.is_general:
             complete = unknown("it was linked by its words, and not tried on other forms of the violation")
         else:
             complete = no("it checks the cases that it lists, and would not see a new one", check.at)

@@ -166,6 +166,11 @@ class Source:
         found = _FUNCTION.match(self.lines[row].lstrip())
         return found[found.lastindex] if found and found.lastindex else ""
 
+    def variable_at(self, row: int) -> str:
+        """The name of the variable that this line sets, if it does."""
+        found = _VARIABLE.match(self.lines[row].lstrip())
+        return found[1] if found else ""
+
     def function_around(self, row: int) -> int | None:
         return next((above for above in self.enclosing(row) if self.function_at(above)), None)
 
@@ -173,10 +178,9 @@ class Source:
     def _definitions(self) -> dict[str, list[int]]:
         rows = defaultdict(list)
         for row, line in enumerate(self.lines):
-            if name := self.function_at(row) if "(" in line or "def " in line else "":
+            function = self.function_at(row) if "(" in line or "def " in line else ""
+            if name := function or (self.variable_at(row) if "=" in line else ""):
                 rows[name].append(row)
-            elif "=" in line and (variable := _VARIABLE.match(line.lstrip())):
-                rows[variable[1]].append(row)
         return rows
 
     def _definition(self, name: str, used_at: int) -> int | None:

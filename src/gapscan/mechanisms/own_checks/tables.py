@@ -8,6 +8,7 @@ from gapscan.mechanisms.own_checks.source import Source, strings_in
 MAX_ROWS = 120
 
 _OPENS_A_ROW = re.compile(r"""\s*(?:[\w.]*[({\[]|["'][^"']+["']\s*(?::|=>)|\w+:\s*[\[({]|[\w"'/].*[(\[{]$)""")
+_MESSAGE_FIELD = re.compile(r"""["']?\b(?:message|msg|reason|why|hint)["']?(?:: ?|=)(?:f?["'`]|$)""")
 _CALL = re.compile(r"\s*(?:await |\w+ ?\+?= ?|[\w.]+\((?:\.\.\.)?)?(\w+)[( ]")
 
 
@@ -23,6 +24,28 @@ def rows_of(source: Source, table: int) -> list[tuple[int, str]]:
     rows = [(start, "\n".join(source.lines[start:end])) for start, end in zip(starts, ends, strict=True)]
     rows = [(start, text) for start, text in rows if len(strings_in(text)) >= 2]
     return rows if len(rows) >= 2 else []
+
+
+def rows_with_a_message(source: Source) -> Iterator[tuple[int, str]]:
+    """Records such as `{ pattern: /x/, message: "..." }`, wherever they stand: each one's first line and text."""
+    for row, line in enumerate(source.lines):
+        if (field := _MESSAGE_FIELD.search(line)) and (table := source.parents[row]) is not None:
+            if line[: field.start()].strip():
+                yield row, line
+                continue
+            fields = [table, *source.children(table)]
+            opens = (
+                at
+                for at in fields
+                if source.lines[at].endswith(("{", "(")) and _indent(source.lines[at]) < _indent(line)
+            )
+            start = max((at for at in opens if at < row), default=None)
+            if start is not None:
+                rest = range(row + 1, len(source.lines))
+                end = next(
+                    (at for at in rest if 0 <= _indent(source.lines[at]) < _indent(line) and source.lines[at]), row + 1
+                )
+                yield start, "\n".join(source.lines[start:end])
 
 
 def _indent(line: str) -> int:

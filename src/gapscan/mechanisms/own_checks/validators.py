@@ -6,13 +6,13 @@ from collections.abc import Container, Iterator
 
 from msgspec.structs import replace
 
-from gapscan.mechanisms.own_checks.checks import Check, Kind, messages_in
-from gapscan.mechanisms.own_checks.idioms import has
+from gapscan.mechanisms.own_checks.checks import Check, Kind, conjuncts, messages_in
+from gapscan.mechanisms.own_checks.idioms import has, word_list
 from gapscan.mechanisms.own_checks.places import places_in
 from gapscan.mechanisms.own_checks.refusals import Effect, Refusal, is_dead_branch, refusals
 from gapscan.mechanisms.own_checks.selection import stem_of
 from gapscan.mechanisms.own_checks.source import Source, without_strings
-from gapscan.mechanisms.own_checks.tables import calls_of, rows_of
+from gapscan.mechanisms.own_checks.tables import calls_of, rows_of, rows_with_a_message
 from gapscan.mechanisms.own_checks.words import spelled_out
 from gapscan.model import Answer, Evidence, no, yes
 from gapscan.repo import name_of
@@ -26,10 +26,13 @@ _OPTION = re.compile(
     r"""|(?<![!\w.])[\w.]+\.includes\(["']--([\w-]+)|["']--([\w-]+)["'] in"""
 )
 _CALLED_BY_A_FRAMEWORK = re.compile(r"main$|visit|Visit|on_|__|[A-Z][a-z]+[A-Z]|check$|create$|run$|leave_")
-_MISSING = re.compile(r"\bif\s*\(?\s*(?:not\b|!)|\bnot in\b|\bunless\b|-z ")
+_MISSING = re.compile(
+    r"\bif\s*\(?\s*(?:not\b|!|missing\w*(?:\.length(?: > 0)?)?\)?(?::| \{))|\bnot in\b|\bunless\b|-z "
+)
 _RETURNS = re.compile(r"\breturn [1-9]")
 _IF = re.compile(r"(?m)^\s*(?:if\b|not \().*")
 _RUNS_TESTS = re.compile(r"(?:^|/)(?:run[-_])?(?:tests?|e2e)(?:[-_.][^/]*)?$")
+_RELAYS = re.compile(r"""[{.\["'](?:message|msg|reason|why|hint)\b(?!:| \w)""")
 _WORD = re.compile(r"\w+")
 _ACCUMULATOR = re.compile(r"(\w+)(?:\.(?:append|extend|push|add)\(|\+=| ?= ?append\(| <<|=\"\$)")
 _KEY = re.compile(r"""\s*[(\[]?["']?([\w./-]+)["']?\s*(?::|=>|,)\s*(?:\w*[\[({])""")
@@ -42,6 +45,7 @@ class Validator:
         self, source: Source, at: Evidence | None = None, main: Validator | None = None, *, is_a_test: bool = False
     ) -> None:
         self.source, self.start, self._main = source, at or Evidence(source.path, 1), main
+        self._is_a_test = is_a_test
         self.refusals = [refusal for refusal in refusals(source) if not is_dead_branch(refusal)]
         # A function that complains for itself is a check of its own, not a part of its caller's.
         self._complaining = {source.function_around(refusal.row) for refusal in self.refusals if refusal.messages}
@@ -67,12 +71,17 @@ class Validator:
     def checks(self, rows: Container[int] | None = None) -> Iterator[Check]:
         """All of them, or those that complain on one of these rows."""
         helpers: dict[str, Check] = {}
+        relaying: Check | None = None
+        taken: set[int] = set()
         for refusal in self.refusals:
             at = self._at(refusal.row, _note(refusal))
             if (rows is None or refusal.row in rows) and (fails := self._fails(refusal, at)):
                 check, tables = self._check(refusal, at, fails)
                 yield from (handed(check, self._at(row), text) for row, text in tables)
                 yield check
+                taken.update(row for row, _ in tables)
+                if check.sweeps and _RELAYS.search(refusal.body):
+                    relaying = relaying or check
                 if (around := self.source.function_around(refusal.row)) is not None and check.sweeps:
                     helpers[self.source.function_at(around)] = check
         for row, name in calls_of(self.source, helpers) if helpers else ():
@@ -81,6 +90,32 @@ class Validator:
                 behind = self.source.definitions_behind(head, row, depth=1, avoiding=self._complaining)
                 values = (self.source.block(at) for at in behind if not self.source.function_at(at))
                 yield handed(helpers[name], self._at(row), "\n".join((head, *values)))
+        for row, text in rows_with_a_message(self.source) if relaying and rows is None else ():
+            if relaying and row not in taken and (table := self._table_around(row)) is not None:
+                yield self._handed_where_used(relaying, table, row, text)
+
+    def _table_around(self, row: int) -> int | None:
+        """The constant that holds this row, if anything uses it."""
+        top = [row, *self.source.enclosing(row)][-1]
+        name = self.source.variable_at(top)
+        return top if name and self._mentions[name] > 1 and not has("words.exemptions", name) else None
+
+    def _handed_where_used(self, check: Check, table: int, row: int, text: str) -> Check:
+        """For a table that is passed to the function which complains, and so applies where that call does."""
+        source, name = self.source, self.source.variable_at(table)
+        uses = [
+            at for at, line in enumerate(source.lines) if at != table and name in line and name in _WORD.findall(line)
+        ]
+        around = "\n".join(source.head(at) for use in uses for at in (use, *source.enclosing(use)))
+        behind = (
+            source.definitions_behind(around, uses[0], depth=2, avoiding={table, *self._complaining}) if uses else []
+        )
+        where = (source.block(at) for at in behind if len(source.rows_under(at)) < 3)
+        places = places_in("\n".join((around, *where)))
+        narrowest = tuple(place for place in places if place not in word_list("words.broad_folders"))
+        patterns = (source.block(at) for at in source.definitions_behind(text, row, depth=1) if at != table)
+        one = handed(replace(check, places=narrowest or places), self._at(row), "\n".join((text, *patterns)))
+        return replace(one, context=f"{check.context} {name}")
 
     def _at(self, row: int, note: str = "") -> Evidence:
         return Evidence(self.start.path, row + self.start.line, note)
@@ -148,6 +183,7 @@ class Validator:
     def _is_called(self, function: int) -> bool:
         name = self.source.function_at(function)
         is_used = self._main is not None or self._mentions[name] > 1 or "export " in self.source.lines[function]
+        is_used = is_used or (self._is_a_test and name.lower().startswith("test"))
         return is_used or bool(_CALLED_BY_A_FRAMEWORK.match(name) or self.source.decorators(function))
 
     def _flags(self, refusal: Refusal) -> tuple[str, ...]:
@@ -158,9 +194,10 @@ class Validator:
 
 
 def _is_an_absence(condition: str) -> bool:
-    """An `else` and a `||` turn the condition round."""
+    """An `else` and a `||` turn the condition round. What comes before an `and` says where it applies."""
     is_turned = condition.startswith("not (") or condition.endswith("|")
-    return bool(_MISSING.search(condition)) != is_turned
+    tests = [test for test in conjuncts(condition) if not has("words.exemptions", without_strings(test))]
+    return bool(_MISSING.search(tests[-1] if tests else condition)) != is_turned
 
 
 def handed(check: Check, at: Evidence, data: str) -> Check:

@@ -11,7 +11,7 @@ from gapscan.mechanisms.own_checks.idioms import table, word_list
 
 Terms = frozenset[str]
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_WORD = re.compile(r"[iI]18[nN]|[lL]10[nN]|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]+")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
@@ -40,9 +40,9 @@ def _empty_words() -> frozenset[str]:
 @lru_cache(maxsize=65536)
 def _term(word: str) -> str:
     """Empty for a word that says nothing."""
-    word = word.lower()
-    if word == "importer":  # the stemmer would make it the verb
-        return word
+    word = (word.removesuffix("s") if word[:2].isupper() else word).lower()  # "DTOs"
+    if word in ("importer", "local", "locally"):  # the stemmer would make them the verb, and "locale"
+        return word.removesuffix("ly")
     if len(word) < 2 or word in _empty_words():
         return ""
     stem: str = _stemmer.stemWord(word)
