@@ -187,6 +187,12 @@ def test_a_long_program_is_searched_for_the_checks_that_it_starts(project, task,
     assert [made.verdict("check", tool) for tool in ("ruff", "mypy", "black")] == [*verdicts.split(), "sign"]
 
 
+def test_a_searched_program_runs_tasks_in_the_folders_that_it_names(project):
+    program = 'const WEB = path.join(ROOT, "web");\nrunNpm(["run", "lint"], { cwd: WEB });\n// execSync\n'
+    files = {"gate.mjs": program + ";\n" * 9000, "web/package.json": {"scripts": {"lint": "eslint ."}}}
+    assert [run.folder for run in project(files, ci=["node gate.mjs"]).runs("eslint")] == ["web"]
+
+
 @pytest.mark.parametrize(("reader", "verdict"), [("cs2pr", "door"), ("tee log", "warning")])
 def test_a_reporter_passes_on_the_failure_that_is_piped_into_it(project, reader, verdict):
     assert project(ci=[f"phpcs --report=checkstyle | {reader}"]).verdict("check", "lint") == verdict
