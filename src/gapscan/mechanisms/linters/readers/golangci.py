@@ -105,6 +105,7 @@ class _Config:
         if name in [text for key in ("disable", "disabled-checks", "excludes") for text in settings[key].texts()]:
             return None
         named = [text for key in ("enable", "enabled-checks", "includes") for text in settings[key].texts()]
+        usual = usual or self.tool.facts["tags"].get(name) in settings["enabled-tags"].texts()
         only_named = is_true(settings["disable-all"]) or bool(settings["includes"])
         return settings if name in named or is_true(settings["enable-all"]) or (usual and not only_named) else None
 
