@@ -121,12 +121,15 @@ def _shape_cues(parts: list[_Part]) -> set[str]:
     is_a_label = all("code" not in word for word in first)
     if is_a_label and any("label" in mark and "command" in words[0] for mark, words in (*parts[1:2], last)):
         cues.add("labelled_command")
+    if any("only" in words[0] and "describes" not in Word().union(*words) for _, words in parts if len(words) > 2):
+        cues.add("reserves")
     if "command" in last.words[-1]:
         cues.add("ends_in_command")
     if "command" in first[0] and (len(first) == 1 or "finite" in first[1]):
         cues.add("glossed_command")
     if len(parts) > 1 and "label" in parts[1].mark and len(first) <= 3 and "glossed_literal" not in cues:
         cues |= {"labelled", *(f"label_{kind}" for word in first for kind in word & {"title_rules", "title_facts"})}
+        cues |= {"under_ban"} if any("title_ban" in word for word in first) else set()
     if "explains" in first[0] and len(first) == 1 and (len(parts) == 1 or "label" in parts[1].mark):
         cues.add("explanation")
     if any("document" in word for word in last.words[:2]) and ("label" in last.mark or "document" in first[0]):

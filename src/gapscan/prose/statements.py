@@ -76,7 +76,7 @@ def _statements(passage: Passage, lexicon: Lexicon) -> Iterator[Statement]:
             cues.remove("under_ban")
         if not cues.isdisjoint(("intro_duty", "column_rules", "check_succeeds", "names_choice")):
             cues -= _ENTRY_CUES  # a list of commands is a list of rules once its lead-in orders them run
-        elif "heading_duty" in cues and "command" in reading.classes:
+        elif "heading_duty" in cues and ("command" in reading.classes or ("imperative" in cues and passage.commands)):
             cues = cues - _ENTRY_CUES | {"intro_duty"}
         if "intro_duty" in cues and ("row" in cues or "ends_in_command" in cues):
             cues.add("listed_duty")

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gapscan import knowledge
+from gapscan.mechanisms.agents.profiles import habits
 from gapscan.mechanisms.agents.restrictions import Restriction, listed, restrictions_of, stems_of, vocabulary
 from gapscan.mechanisms.agents.setup import Setup
 from gapscan.model import Rule, Stage, Violation, Witness, WitnessKind
@@ -44,8 +45,17 @@ def _programs() -> frozenset[str]:
     return frozenset(f"{known['programs']} {known['programs_that_are_also_words']}".split())
 
 
+@cache
+def _plain_verbs() -> frozenset[str]:
+    return frozenset(stems_of(" ".join(ending for ending in vocabulary()["plain"] if " " not in ending)))
+
+
 def _names(word: str) -> frozenset[str]:
     return _glossary("names").get(word, frozenset()) | {word}
+
+
+def _explained_by(words: list[str]) -> frozenset[str]:
+    return frozenset().union(*map(_names, words), *(_glossary("about").get(word, ()) for word in words))
 
 
 class _Command(Struct, frozen=True):
@@ -66,16 +76,15 @@ class _Command(Struct, frozen=True):
             return _Command(
                 line, (frozenset({"stage"}), *map(_names, said[2:])), frozenset(stems_of("stage files")), True
             )
-        about = (_glossary("about").get(word, frozenset()) for word in words)
-        explained = frozenset().union(*map(_names, words), *about)
-        return _Command(line, tuple(map(_names, (*required, last))), explained, is_plain)
+        return _Command(line, tuple(map(_names, (*required, last))), _explained_by(words), is_plain)
 
     def is_all_of(self, restriction: Restriction, passage: str) -> bool:
         spelled = [word for literal in restriction.literals for word in literal.split() if word[0] != "-"]
         said = {*restriction.words, *stems_of(" ".join(spelled))}
         if not said - listed("running") <= self.explained or any(map(said.isdisjoint, self.required)):
             return False
-        return len(said) > 1 or self.is_plain or (bool(spelled) and self.line.partition(" ")[0] in passage)
+        is_plain = self.is_plain or said <= _plain_verbs()
+        return len(said) > 1 or is_plain or (bool(spelled) and self.line.partition(" ")[0] in passage)
 
     def violation(self, restriction: Restriction) -> Violation:
         flags = [word for literal in restriction.literals for word in literal.split() if word[0] == "-"]
@@ -98,12 +107,14 @@ def _commands_in(code: str) -> Iterator[str]:
 
 def _is_all_of_path(said: set[str], pattern: str) -> bool:
     """Whether the words name the pattern's last part, and nothing that the pattern lacks."""
+    if f".{pattern.lstrip('./*')}" in habits()["source_suffixes"]:  # `**/*.go`
+        pattern = "src"
     parts = [part for part in pattern.split("/") if part.strip("*.")]
     if not said or not parts:
         return False
     own = stems_of(parts[-1].removesuffix(suffix_of(parts[-1]))) or stems_of(parts[-1])
     own += [word for part in parts[:-1] if part[0] == "." and part != ".github" for word in stems_of(part)]
-    unexplained = said.difference(*map(_names, stems_of(pattern)))
+    unexplained = said - _explained_by(stems_of(pattern))
     is_named = bool(own) and not any(said.isdisjoint(_names(word)) for word in own)
     return is_named and len(unexplained) <= (len(said) > 2)
 

@@ -1,9 +1,11 @@
 """Whatever stands between an agent and an action."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
 
 from gapscan.mechanisms.agents.actions import Action
+from gapscan.mechanisms.agents.aims import words_in
 from gapscan.mechanisms.agents.responses import Fault, Response
 from gapscan.mechanisms.agents.sources import Source
 from gapscan.model import ControlKind, Guard, Stage
@@ -16,6 +18,19 @@ class Gate(ABC):
     @property
     def stage(self) -> Stage:
         return Stage.ACT
+
+    @property
+    @abstractmethod
+    def text(self) -> str:
+        """All that it could match an action against, in lower case."""
+
+    @cached_property
+    def _mentions(self) -> Callable[[str], bool]:
+        return cache(lambda word: word in self.text)
+
+    def spells(self, name: str) -> bool:
+        """Whether its text holds the name, perhaps as a pattern."""
+        return all(map(self._mentions, words_in(name)))
 
     @abstractmethod
     def ask(self, action: Action) -> Response:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -142,18 +142,10 @@ class HookGate(Gate):
         return response
 
     @cached_property
-    def _text(self) -> str:
+    def text(self) -> str:
         hook = self.hook
         data = (self.repo.text(path) or "" for path in data_files(self.repo, self.program))
         return " ".join((self.program.code, hook.condition.text, hook.matcher.text, *data)).lower()
-
-    @cached_property
-    def _mentions(self) -> Callable[[str], bool]:
-        return cache(lambda word: word in self._text)
-
-    def spells(self, name: str) -> bool:
-        """Whether its text holds the name, perhaps as a pattern."""
-        return all(map(self._mentions, words_in(name)))
 
     def mentions_most_of(self, action: Action) -> bool:
         words = words_in((action.reaches or action).subject)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
@@ -12,10 +12,13 @@ from gapscan.mechanisms.agents.aims import all_words, telling_words
 from gapscan.mechanisms.agents.gates import Gate
 from gapscan.mechanisms.agents.hook_gates import HookGate
 from gapscan.mechanisms.agents.links import Link
-from gapscan.mechanisms.agents.profiles import Moment, cue
+from gapscan.mechanisms.agents.profiles import Moment, cue, habits
 from gapscan.mechanisms.agents.responses import Effect, Response
 from gapscan.mechanisms.base import Survey
 from gapscan.model import Basis, Force, Rule
+from gapscan.prose.language import lexicon_for
+from gapscan.prose.mood import reading_of
+from gapscan.prose.weighing import DIRECTING
 from gapscan.repo import name_of, suffix_of
 
 MOST_MESSAGE = 300
@@ -24,6 +27,7 @@ SHORTEST_SUBJECT = 6
 LEAST_OF_MESSAGE = 0.15
 SOME_WORDS, HALF_THE_WORDS, MOST_WORDS = 0.25, 0.5, 0.7  # shares of a rule's words that a message repeats
 
+_ASKING = DIRECTING - {"enforcement"} | {"maybe_imperative", "always", "only", "needs", "timing", "directs"}
 _NAME = re.compile(r"(?<=`)[^`]{6,60}?(?=(?:\(.*?)?`)")  # a code span, without the arguments of a call
 _SENTENCE_END = re.compile(r"(?<=\w\w[.!])\s")
 _QUOTED = re.compile(r"\"[^\"\n]{12,400}\"|'[^'\n]{12,400}'|`[^`]{12,400}`")
@@ -35,6 +39,7 @@ class Objections:
     def __init__(self, gate: HookGate) -> None:
         self.gate, self.hook = gate, gate.hook
         self.script_names = [name_of(path) for path in gate.program.files]
+        self._complaints: dict[re.Pattern[str], bool] = {}
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -70,6 +75,11 @@ class Objections:
                 ]
         return found
 
+    def may_complain(self, complaint: re.Pattern[str]) -> bool:
+        if complaint not in self._complaints:
+            self._complaints[complaint] = any(map(complaint.search, self.sentences[:MOST_SENTENCES]))
+        return self._complaints[complaint]
+
     def _lets_plain_work_pass(self, act: Act) -> bool:
         return act is Act.OTHER or not self.gate.ask_repaired(harmless(Action(act))).effect.stops
 
@@ -99,22 +109,32 @@ class Inference:
         return {word for word in words if counts[word] <= max(6, lines // 40)}
 
     def links(self, rule: Rule, answered: set[Gate]) -> Iterator[Link]:
+        duties = {one.gate: one for one in self._links_to_duties(rule) if one.gate not in answered}
+        yield from duties.values()
         words = telling_words(rule.words)
         may_link = rule.file.loaded and not words.isdisjoint(self._vocabulary)
         for objections in self.hooks if may_link else ():
             gate = objections.gate
             if words.isdisjoint(objections.words) and words.isdisjoint(objections.name_words):
                 continue
-            if gate in answered or not gate.source.governs(rule):
+            if gate in answered or gate in duties or not gate.source.governs(rule):
                 continue
             if _was_asked(rule, gate) or not self._may_say_it(rule, objections):
                 continue
             fitting = [one for one in objections.responses if self._fits(rule, objections, one[1])]
-            if fitting:
-                act, response = min(fitting, key=lambda one: (one[1].effect.weakness, len(one[1].message)))
-                evidence = tuple(dict.fromkeys((gate.hook.at, *response.evidence[-2:])))
-                linked = replace(response, evidence=evidence, faults=gate.wiring_faults)
-                yield Link(gate, Action(act), linked, basis=Basis.INFERRED)
+            if fitting and (_names_script(rule, objections) or not _only_describes(rule)):
+                yield _strongest(gate, fitting)
+
+    def _links_to_duties(self, rule: Rule) -> Iterator[Link]:
+        """A few duties are worded one way in a rule, and another in the hook that finds them left undone."""
+        is_duty = rule.file.standing and rule.force is Force.ORDER
+        for order, complaint in _duties() if is_duty else ():
+            for objections in self.hooks:
+                gate = objections.gate
+                if not (objections.may_complain(complaint) and gate.source.governs(rule) and order.search(rule.words)):
+                    continue
+                if fitting := [one for one in objections.responses if complaint.search(_first(one[1].message))]:
+                    yield _strongest(gate, fitting)
 
     def _may_say_it(self, rule: Rule, objections: Objections) -> bool:
         """By its text alone, where a message may be put together from a few neighbouring strings."""
@@ -129,10 +149,10 @@ class Inference:
         is_guard = response.effect.stops and bool(objections.hook.acts())
         if is_guard and rule.force is not Force.BAN and not _names_script(rule, objections):
             return False
+        if objections.gate.wiring_faults and not response.effect.stops and not _names_script(rule, objections):
+            return False  # a reminder that never runs does not make a rule look enforced
         message = response.message[:MOST_MESSAGE]
-        # Its first sentence says what is wrong; the rest may be advice on many things.
-        first = _SENTENCE_END.split(message)[0]
-        if self._says_it(rule, objections, [first], strictly=True):
+        if self._says_it(rule, objections, [_first(message)], strictly=True):
             return True
         said = telling_words(message)
         if len(said & telling_words(rule.words)) < len(said) * LEAST_OF_MESSAGE and not _names_script(rule, objections):
@@ -160,6 +180,33 @@ class Inference:
         if is_its_subject:
             return share >= (HALF_THE_WORDS if needs_more else SOME_WORDS)
         return len(rare) >= 2 and len(shared) >= 3 and share >= (MOST_WORDS if needs_more else HALF_THE_WORDS)
+
+
+@cache
+def _duties() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
+    return [(re.compile(one["order"], re.I), re.compile(one["complaint"], re.I)) for one in habits()["duties"]]
+
+
+def _first(message: str) -> str:
+    """Its first sentence says what is wrong; the rest may be advice on many things."""
+    return _SENTENCE_END.split(message[:MOST_MESSAGE])[0]
+
+
+def _strongest(gate: HookGate, fitting: list[tuple[Act, Response]]) -> Link:
+    act, response = min(fitting, key=lambda one: (one[1].effect.weakness, len(one[1].message)))
+    evidence = tuple(dict.fromkeys((gate.hook.at, *response.evidence[-2:])))
+    linked = replace(response, evidence=evidence, faults=gate.wiring_faults)
+    return Link(gate, Action(act), linked, basis=Basis.INFERRED)
+
+
+def _only_describes(rule: Rule) -> bool:
+    """An account of the tooling shares a hook's words, and asks for nothing that the hook could hold."""
+    cues = reading_of(lexicon_for(rule.passage or rule.words).words(rule.words)).cues
+    if rule.force is Force.BAN or not cues.isdisjoint(_ASKING):
+        return False
+    return (
+        "enforcement" in cues or bool(cue("about_hooks").match(rule.words)) or cues.isdisjoint(("verbless", "custom"))
+    )
 
 
 def _turns_on_one_word(objections: Objections, word: str, is_literal: bool) -> bool:

@@ -54,11 +54,9 @@ def link(gate: Gate, rule: Rule, violation: Violation, ways: list[Action], repo:
 
 def may_know(gate: Gate, witness: Witness) -> bool:
     """Whether a form other than the plainest is worth an evaluation."""
-    if not isinstance(gate, HookGate):
-        return witness.kind is WitnessKind.COMMAND
     if witness.kind is WitnessKind.COMMAND:
         return gate.spells(" ".join(witness.subject.removesuffix(ANYTHING).split()[:2]))
-    return not all_words(witness.content).isdisjoint(all_words(gate.program.code))
+    return isinstance(gate, HookGate) and not all_words(witness.content).isdisjoint(all_words(gate.program.code))
 
 
 def may_name(gate: Gate, deed: Violation) -> bool:

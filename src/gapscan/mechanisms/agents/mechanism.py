@@ -19,7 +19,7 @@ from gapscan.mechanisms.agents.instructions import Unloaded
 from gapscan.mechanisms.agents.links import Link, is_particular, is_sure, link, may_know, may_name, tool_links
 from gapscan.mechanisms.agents.responses import Effect, Fault
 from gapscan.mechanisms.agents.setup import Setup, read_setup
-from gapscan.mechanisms.agents.stand_ins import banned_names, other_forms, use_of
+from gapscan.mechanisms.agents.stand_ins import banned_names, changes_of_keys, other_forms, use_of
 from gapscan.mechanisms.base import Mechanism, Survey
 from gapscan.mechanisms.runs import Entry, Run
 from gapscan.model import Control, Finding, Guard, InstructionFile, Rule, Violation, Witness, WitnessKind, yes
@@ -128,7 +128,12 @@ class AgentGuards(Mechanism):
 
     def _links_to_names(self, gates: list[Gate], rule: Rule) -> Iterator[Link]:
         hooks = [gate for gate in gates if isinstance(gate, HookGate) and Act.WRITE in gate.acts_of_interest]
-        for name in banned_names(rule) if hooks and "`" in rule.words else ():
+        if not hooks or "`" not in rule.words:
+            return
+        for change in changes_of_keys(rule, self._places):
+            likely = [gate for gate in hooks if gate.spells(change.plainest.subject)]
+            yield from filter(is_sure, self._links_to(change, list(likely), rule))
+        for name in banned_names(rule):
             if likely := [gate for gate in hooks if gate.spells(name)]:
                 found = self._links_to(use_of(name, rule, self._places), list(likely), rule)
                 yield from (one for one in found if one.response.effect is not Effect.UNKNOWN)

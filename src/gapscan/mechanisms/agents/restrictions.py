@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -16,9 +16,13 @@ from gapscan.prose.witnesses.wording import CODE_SPAN, literals, stem
 
 LONGEST = 600  # characters of a rule
 
+_LABEL_SPACES = 3
 _BREAK = re.compile(r"[;:!—–→]|\.(?:\s|$)| --? |, (?=but |and (?:never|do not|don't) )")
 _ASIDE = re.compile(r" ?\([^()]*\)")
 _SERIES = re.compile(r",? (?:or|nor|and|ni|o|y) |, |\s?/\s?")
+_CHANGES = re.compile(
+    r"^(?!\w+ing |(?:commit|push|stage|stash|revert|apply|deploy|make) )(.+) (?:changes|edits)$", re.I
+)
 _MASK = re.compile(r"§(\d+)")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -46,21 +50,32 @@ def listed(key: str) -> frozenset[str]:
 @cache
 def _wording(name: str) -> re.Pattern[str]:
     table = vocabulary()["wording"]
-    return re.compile(re.sub(r"\{([a-z_]+)\}", lambda part: table["parts"][part[1]], table[name]), re.IGNORECASE)
+    forms = table[name] if isinstance(table[name], str) else "|".join(table[name])
+    return re.compile(re.sub(r"\{([a-z_]+)\}", lambda part: table["parts"][part[1]], forms), re.IGNORECASE)
 
 
-def _is_under_a_ban(rule: Rule) -> bool:
-    lead_in = sides_of(rule).lead_in
-    return says("needs_consent", lead_in) or (rule.force is Force.BAN and says("bans_its_items", lead_in))
+@lru_cache(maxsize=16)  # neighbours share it
+def _lent_by(title: str) -> str | None:
+    """What a heading or label puts before each of its items, if it restricts them."""
+    if _wording("protecting_title").search(title):
+        return "edit "
+    return "" if _wording("restricting_title").search(title) else None
+
+
+def _lent_to(rule: Rule) -> str | None:
+    if (lent := _lent_by(rule.lead_in)) is not None:
+        return lent
+    return "" if rule.force is Force.BAN and says("bans_its_items", sides_of(rule).lead_in) else None
 
 
 def _phrases(clause: str, *, follows_a_name: bool) -> Iterator[str]:
-    if closing := _wording("hands_off").search(clause):
-        yield f"edit {clause[: closing.start()]}"
+    if found := _wording("hands_off").match(clause):
+        yield f"edit {found[found.lastindex or 0]}"
     elif opening := _wording("before").search(clause):
         phrase = _wording("end").sub("", clause[opening.end() :])
         # In "`dist/` is output: never commit", the object stands before the ban.
-        if " " in phrase or "§" in phrase or not (follows_a_name or "§" in clause):
+        has_its_object = " " in phrase or "§" in phrase or not (follows_a_name or "§" in clause)
+        if has_its_object and not _wording("report").search(clause):
             yield phrase
     elif closing := _wording("after").search(clause):
         if not closing[0].startswith(" to ") or clause.lower().startswith("leave "):
@@ -73,6 +88,7 @@ def _each_of(phrase: str, spans: list[str]) -> Iterator[Restriction]:
     """Of "commit or push", two verbs; of "edit docs or tests", one verb with two objects."""
 
     def read(text: str) -> Restriction:
+        text = _CHANGES.sub(r"edit \1", text)
         words = (word for word in stems_of(_MASK.sub(" ", text)) if word not in listed("filler"))
         return Restriction(tuple(words), tuple(spans[int(number)] for number in _MASK.findall(text)))
 
@@ -82,12 +98,13 @@ def _each_of(phrase: str, spans: list[str]) -> Iterator[Restriction]:
     for place, (text, piece) in enumerate(zip(texts, pieces, strict=True)):
         has_object = len(piece.words) + len(piece.literals) > 1
         shared = next((one for one in pieces[place + 1 :] if len(one.words) + len(one.literals) > 1), None)
+        may_be_a_verb = (has_object or len(texts) > 2) and not text.partition(" ")[0].endswith("s")
         if verb:
             yield Restriction((*verb, *piece.words), piece.literals)
         if not verb and not has_object and piece.words and shared:
             yield Restriction((*piece.words, *shared.words[1:]), shared.literals)
             yield Restriction(piece.words, unless_alone=shared)
-        elif not verb or not piece.words or (has_object and not text.partition(" ")[0].endswith("s")):
+        elif not verb or not piece.words or _CHANGES.match(text) or may_be_a_verb:
             yield piece
         verb = verb or (piece.words[:1] if has_object else ())
 
@@ -105,7 +122,8 @@ def restrictions_of(rule: Rule) -> Iterator[Restriction]:
         spans.append(span[2].strip())
         return f"§{len(spans) - 1}"
 
-    text = CODE_SPAN.sub(mask, " ".join(rule.words[:LONGEST].replace("’", "'").replace("§", "").split()))
+    words = " ".join(rule.words[:LONGEST].replace("’", "'").replace("§", "").split())
+    text = CODE_SPAN.sub(mask, words.replace(" this file", f" `{rule.path}`"))
     clauses = [one for part in _BREAK.split(_ASIDE.sub("", text).replace("*", "")) if (one := part.strip(" ,_"))]
     earlier = rule.passage.partition(rule.text[:20])[0][-80:]
     follows_a_name = "`" in earlier
@@ -113,8 +131,10 @@ def restrictions_of(rule: Rule) -> Iterator[Restriction]:
         if _wording("condition").match(clause):
             return
         phrases = list(_phrases(clause, follows_a_name=follows_a_name and "commit" in clause))
-        if not phrases and not place and _is_under_a_ban(rule):
-            phrases = [_wording("end").sub("", clause)]
+        is_labelled = place == 1 and clauses[0].count(" ") <= _LABEL_SPACES
+        lent = _lent_by(clauses[0]) if is_labelled else None if place else _lent_to(rule)
+        if not phrases and lent is not None:
+            phrases = [lent + _wording("end").sub("", clause)]
         for restriction in (one for phrase in phrases for one in _each_of(phrase, spans)):
             yield restriction
             yield from (Restriction(restriction.words[:1], (name,)) for name in _spelled_out(rule))

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from gapscan.mechanisms.agents.actions import Act, Action
 from gapscan.mechanisms.agents.profiles import habits
-from gapscan.model import Rule, Violation, Witness, WitnessKind
+from gapscan.model import Rule, Stage, Violation, Witness, WitnessKind
 from gapscan.prose.witnesses import Places
 from gapscan.prose.witnesses.commands import other_spellings
 from gapscan.prose.witnesses.cues import says
@@ -17,6 +17,8 @@ from gapscan.prose.witnesses.wording import literals
 
 ANYTHING = "example"
 _IDENTIFIER = re.compile(r"[@.]?[A-Za-z_][\w./@-]{3,60}(?:\(\.{0,3}\))?")
+_KEY = re.compile(r"[A-Za-z_][\w-]{2,40}")
+_DIGITS = re.compile(r"\b\d+")
 _MOST_NAMES = 4
 
 
@@ -80,3 +82,16 @@ def use_of(name: str, rule: Rule, places: Places) -> Violation:
     path = places.code_file(scope_of(rule, sides, places), (), says("about_tests", sides.whole))
     content = "".join(f"{use.format(name=name)}\n" for use in habits()["uses_of_a_name"])
     return Violation(Witness(WitnessKind.CODE, f"`{name}`", path, content))
+
+
+def changes_of_keys(rule: Rule, places: Places) -> Iterator[Violation]:
+    """For "Never change `version` in `app.toml`": that file, given the key's own line with another value."""
+    objects = sides_of(rule).objects
+    named = literals(objects.text)
+    if len(named) < 2 or not says("edit", objects) or not (key := _KEY.fullmatch(named[0])):
+        return
+    paths = (places.real_file_for(one, rule.file.scope.folder) for one in named[1:] if places.looks_like_path(one))
+    if path := next(filter(None, paths), None):
+        line = next((line for line in (places.repo.text(path) or "").splitlines() if key[0] in line), None)
+        if line and (changed := _DIGITS.sub("987", line[:200], count=1)) != line:
+            yield Violation(Witness(WitnessKind.CODE, f"`{key[0]}`", path, changed), harm=Stage.ACT)

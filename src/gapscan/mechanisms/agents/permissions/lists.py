@@ -1,6 +1,7 @@
 """A list of permissions, whichever agent's syntax it was written in."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -48,6 +49,10 @@ class PermitList(Gate):
     ) -> None:
         self.source, self.permits, self.split, self.kind, self.other_faults = source, permits, split, kind, other_faults
         self._live, self._meant = self._deciding(repaired=False), self._deciding(repaired=True)
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(f"{permit.text} {permit.at.note}" for permit in self._meant).lower()
 
     def _winner(self, action: Action, permits: list[Permit]) -> Permit | None:
         winners = [
