@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.mechanisms.linters.configs import search
@@ -173,6 +174,9 @@ def basis_for(restriction: Restriction, ban: Ban, ground: Ground) -> Basis | Non
             is_linked = is_own and _is_of_imports(ban) and _last_parts(ban.name).isdisjoint(restriction.allowed)
         case Shape.PURE:
             is_linked = is_own and (_is_of_a_kind(ban, [stem("impure")]) or "pure" in stems(ban.message))
+        case Shape.USE if restriction.is_inherited and _is_layer(ban) and not restriction.name:
+            # With no layer to bind, "no Acme Auth" is about one part of Acme, which the ban must name.
+            return _bans_the_thing(replace(restriction, words=restriction.words[-1:]), ban, by_kind=is_own)
         case _:
             is_bound = is_own or restriction.shape is Shape.USE or bool(restriction.name)
             return _bans_the_thing(restriction, ban, by_kind=is_own) if is_bound else None
