@@ -139,7 +139,7 @@ class Tasks:
                 met.add(kind)
             else:
                 unmet.append(wanted[0][0])
-        if met == {"format"} and "tests" in wanted_kinds:  # a formatter alone does not stand for a gate with tests
+        if met == {"format"} != wanted_kinds:  # a formatter alone does not stand for a whole gate
             found = [control for control in found if control.verdict is not Verdict.DOOR]
         best = {}
         for control in sorted(found, key=lambda control: -control.verdict.weakness):
