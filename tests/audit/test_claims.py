@@ -25,6 +25,16 @@ def test_a_claim_of_a_mechanism_that_the_repo_lacks_is_only_inferred(scan):
     assert report.gate.passed
 
 
+@pytest.mark.parametrize(("tool", "is_door"), [("depcruise src", True), ("eslint src", False)])
+def test_a_named_task_is_believed_if_its_tool_has_one_purpose(scan, tool, is_door):
+    files = {
+        "CLAUDE.md": "- Keep to the arrows above (enforced by `npm run check:arrows`).\n",
+        "package.json": f'{{"scripts": {{"check:arrows": "{tool}"}}}}',
+        ".github/workflows/ci.yml": "on: pull_request\njobs:\n  a:\n    steps:\n      - run: npm run check:arrows\n",
+    }
+    assert (scan(files).rules[0].verdict == "door") is is_door
+
+
 def test_a_named_file_that_exists_is_not_believed(scan):
     files = {"CLAUDE.md": "- Never run `helm uninstall` (enforced by `tools/gate.py`).\n", "tools/gate.py": "pass\n"}
     assert outcome(scan(files)) == ("unknown", [])

@@ -156,6 +156,12 @@ def test_a_title_checker_is_known_by_its_pattern(project, pattern, count):
     assert len(project(files, ci=[{"uses": "thehanimo/pr-title-checker@v1"}]).runs("semantic-pull-request")) == count
 
 
+@pytest.mark.parametrize(("then", "verdict"), [("make serve", "sign"), ("git push", "door")])
+def test_ci_does_not_hold_the_order_of_two_commands(project, then, verdict):
+    made = project(FILES, ci=["make lint"])
+    assert made.verdict("task", "make lint", text=f"Run `make lint` before `{then}`.") == verdict
+
+
 def test_a_formatter_alone_does_not_stand_for_a_gate_with_tests(project):
     files = {"Makefile": "check:\n\truff format --check .\n\tpytest\n", "app.py": ""}
     assert project(files, ci=["ruff format --check ."]).verdict("task", "make check") == "sign"

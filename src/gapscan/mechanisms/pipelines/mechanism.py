@@ -49,6 +49,8 @@ class Pipelines(Mechanism):
         witness, words = violation.plainest, rule.words
         demand = Demand(str(witness), witness.path, no_warnings=naming.says("wants_no_warnings", words))
         yield from built_in(self.survey, rule, witness, demand)
+        if naming.says("orders_two_commands", words):
+            return  # that CI runs the first says nothing of the order
         key = (witness, demand, naming.says("must_pass", words), *naming.Name.of(words).kinds)
         if key not in self._answers:
             asked = self.survey.shared(Checks) if witness.kind is WitnessKind.CHECK else self.survey.shared(Tasks)

@@ -90,6 +90,8 @@ def _is_meant(token: Token, frame: Table) -> bool:
 
 def _asked_in(statement: Statement, occasion: _Occasion, run_up: int) -> Iterator[Token]:
     """`run_up` counts the words about other things in the statements before it."""
+    if statement.is_aside and not statement.has("command", "name", "tool", "moment", "pass", "green", "run"):
+        return
     for frame in table()["frames"]:
         for found in _compiled(frame["pattern"]).finditer(statement.symbols):
             if not _is_due(frame, statement, occasion) or _is_called_off(frame, statement, found, occasion):
@@ -114,14 +116,17 @@ def _is_short(statements: list[Statement]) -> bool:
     return sum(one.other_words() for one in counted) <= _LONGEST_BARE and not any(one.has("does") for one in counted)
 
 
+def _is_about_something_else(text: str, lead_in: str, has_deadline: bool) -> bool:
+    is_aside = pattern("errand").search(text) or pattern("asks_nothing").search(lead_in.rpartition("\n")[2])
+    return bool(pattern("beside_the_point").search(text) or (is_aside and not has_deadline))
+
+
 def demands_of(sides: Sides, classify: Callable[[str], str]) -> Demands:
     text, lead_in = sides.whole.text, folded(sides.lead_in.text)
     if not pattern("hint").search(text) and not any(word in tool_kinds() for word in sides.whole.words):
         return Demands([], [])
     has_deadline = bool(pattern("deadline").search(sides.whole.folded))
-    if pattern("beside_the_point").search(sides.whole.folded) or (
-        not has_deadline and pattern("errand").search(sides.whole.folded)
-    ):
+    if _is_about_something_else(sides.whole.folded, lead_in, has_deadline):
         return Demands([], [])
     is_lent_ban = not sides.wanted.text and sides.objects.text == text
     statements = statements_of(text, classify)

@@ -18,6 +18,7 @@ _UNSPACED = "\u3040-\u9fff\uac00-\ud7ff"
 _PIECE = re.compile(rf"`[^`]+`|[{_UNSPACED}]+|[^\W_{_UNSPACED}]+(?:['.][a-z0-9]+)*|->|[,:+&/→、，：・|]")
 _MARKS = {":": "colon", "：": "colon", "|": "colon"}
 _LINK = re.compile(r"\]\([^()]*\)")
+_QUOTED = re.compile(r'["“][^"“”]* [^"“”]*["”]')  # several words that someone says
 _BRACKETS = re.compile(r"(`[^`]*`)|\(((?:`[^`]*`|[^()`])*)\)|（([^（）]*)）")
 _STATEMENT_END = re.compile(r"(`[^`]*`)|; | [—–] | --? |[；。—]|\. |,? but ")
 _PARTICLE = 3  # characters of Chinese, Japanese or Korean that are taken for grammar and not for a word
@@ -181,7 +182,7 @@ def _texts(text: str) -> list[tuple[str, bool]]:
 
     spans = CODE_SPAN.sub(lambda span: f"`{span[2].replace('`', '')}`", _LINK.sub("", text))
     pieces = re.split("(`[^`]*`)", spans)
-    pieces[::2] = [pattern("unquoted").sub(r"`\g<0>`", piece) for piece in pieces[::2]]
+    pieces[::2] = [pattern("unquoted").sub(r"`\g<0>`", _QUOTED.sub("words", piece)) for piece in pieces[::2]]
     main = _BRACKETS.sub(lifted, "".join(pieces))
     return [
         (part, bool(index))

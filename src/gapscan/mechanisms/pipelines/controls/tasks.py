@@ -62,7 +62,8 @@ class Tasks:
         ):
             return []
         name = name_of_run(own[0])
-        if name.is_plainly_a_check or name.only_does_chores or any(catalogue.check_of(run.argv) for run in own):
+        is_general = any(check.kinds != ["other"] for run in own if (check := catalogue.check_of(run.argv)))
+        if name.is_plainly_a_check or name.only_does_chores or is_general:
             return []
         same = self.index.same_as(own[0])
         return self.checks.through_unknown(
