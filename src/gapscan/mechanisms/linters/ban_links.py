@@ -1,11 +1,10 @@
 """Whether a tool's ban is the one that a rule's restriction asks for."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from gapscan import knowledge
 from gapscan.mechanisms.linters.configs import search
@@ -105,16 +104,26 @@ def _is_named(ban: Ban, name: str) -> bool:
     return is_inside or not _last_parts(ban.name).isdisjoint(_last_parts(name))
 
 
-def _is_described(ban: Ban, words: set[str]) -> bool:
+def _heads(words: Sequence[str]) -> set[str]:
+    """The stems that say what the thing is: "database clients" are of the database, and "database ids" are ids."""
+    last = max((place for place, word in enumerate(words) if word not in _listed("forms_of_a_thing")), default=0)
+    return set(words[last:])
+
+
+def _is_described(ban: Ban, words: Sequence[str]) -> bool:
     """By a package's name, a layer's name, or two words of a longer one such as `@acme/firebase/auth`."""
     if _is_layer(ban) or _GO_MODULE.fullmatch(ban.name):
-        return not words.isdisjoint(_last_parts(ban.name))
+        return not _heads(words).isdisjoint(_last_parts(ban.name))
     pieces = parts_of(ban.name.replace("-", " "))
-    return bool(pieces) and pieces[-1] in words and (len(pieces) == 1 or len(words.intersection(pieces)) > 1)
+    if len(pieces) == 2 and pieces[1] in _listed("forms_of_a_thing") and _is_of_imports(ban):
+        pieces = pieces[:1]  # `@prisma/client` is Prisma
+    if len(pieces) == 1:
+        return pieces[0] in _heads(words)
+    return bool(pieces) and pieces[-1] in words and len(set(words).intersection(pieces)) > 1
 
 
 def _bans_the_thing(restriction: Restriction, ban: Ban, by_kind: bool) -> Basis | None:
-    name, words = restriction.name, set(map(stem, restriction.words))
+    name, words = restriction.name, list(map(stem, restriction.words))
     if name and _names_exactly(ban, name):
         return Basis.TRACED
     if _is_selector(ban):
@@ -124,7 +133,7 @@ def _bans_the_thing(restriction: Restriction, ban: Ban, by_kind: bool) -> Basis 
     elif name:
         is_linked = _is_named(ban, name)
     else:
-        is_linked = _is_described(ban, words) or (by_kind and _is_of_a_kind(ban, words))
+        is_linked = _is_described(ban, words) or (by_kind and _is_of_a_kind(ban, _heads(words)))
     return Basis.INFERRED if is_linked else None
 
 
@@ -173,17 +182,16 @@ def basis_for(restriction: Restriction, ban: Ban, ground: Ground) -> Basis | Non
         case Shape.SEALED:
             is_linked = is_own and _is_of_imports(ban) and _last_parts(ban.name).isdisjoint(restriction.allowed)
         case Shape.PURE:
-            is_linked = is_own and (_is_of_a_kind(ban, [stem("impure")]) or "pure" in stems(ban.message))
-        case Shape.USE if restriction.is_inherited and _is_layer(ban) and not restriction.name:
-            # With no layer to bind, "no Acme Auth" is about one part of Acme, which the ban must name.
-            return _bans_the_thing(replace(restriction, words=restriction.words[-1:]), ban, by_kind=is_own)
+            is_a_layer = _listed("pure_otherwise").isdisjoint(ground.layers)
+            is_impure = is_a_layer and _is_of_a_kind(ban, [stem("impure")])
+            is_linked = is_own and (is_impure or "pure" in stems(ban.message))
         case _:
             is_bound = is_own or restriction.shape is Shape.USE or bool(restriction.name)
             return _bans_the_thing(restriction, ban, by_kind=is_own) if is_bound else None
     return Basis.INFERRED if is_linked else None
 
 
-def layers_named(names: Iterable[str]) -> frozenset[str]:
-    """Their stems, and those of the folders that they stand for: "UI" for `components`."""
-    own = frozenset(part for name in names for part in parts_of(name))
-    return own.union(*(_kinds()[word] for word in own & _listed("layer_words")))
+def with_usual_folders(names: Sequence[str]) -> list[str]:
+    """The names, and then the folders that they stand for: `components` for "UI"."""
+    folders = knowledge.load("layering")["folders"]
+    return [*names, *(folder for name in names for folder in folders.get(name, "").split())]

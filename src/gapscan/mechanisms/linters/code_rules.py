@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from gapscan import knowledge
 from gapscan.knowledge import Table
 from gapscan.mechanisms.base import Mechanism
-from gapscan.mechanisms.linters.ban_links import Ground, basis_for, layers_named
+from gapscan.mechanisms.linters.ban_links import Ground, basis_for, with_usual_folders
 from gapscan.mechanisms.linters.mentions import mentions_in, quoted_setting
 from gapscan.mechanisms.linters.messages import Gist, gist_of, restates, topics_in
 from gapscan.mechanisms.linters.questions import Question, Report, Reports, ask, with_gap
@@ -113,8 +113,9 @@ class _Inquiry:
 
     def _restricted(self, restriction: Restriction, tool: Tool) -> list[Control]:
         whole = self.rule.file.scope
-        layers = layers_named((*restriction.sources, whole.folder, *whole.globs))
-        scope = narrowed_to(self.places, whole, restriction.sources, tool.flags("suffixes"))
+        sources = with_usual_folders(restriction.sources)
+        layers = frozenset(part for name in (*sources, whole.folder, *whole.globs) for part in parts_of(name))
+        scope = narrowed_to(self.places, whole, sources, tool.flags("suffixes"))
         is_any_layer = restriction.shape in (Shape.LAYERED, Shape.ENTRANCE)
         is_singled_out = scope != Scope() or is_any_layer
         everywhere = partial(tool.once, _banned_everywhere, self.places) if is_singled_out else None

@@ -132,8 +132,8 @@ def _each_thing(text: str, bound: Restriction, *, in_words: bool = True) -> list
         names += filter(_CODE_LIKE.search, plain)
         found += [replace(bound, name=name) for name in names]
         if in_words and plain and not names:
-            words = (word for joined in plain[:_MOST_WORDS] for word in joined.lower().split("/"))
-            found.append(replace(bound, words=tuple(words)))
+            *first_words, last = (word.lower() for word in plain[:_MOST_WORDS])
+            found += [replace(bound, words=(*first_words, choice)) for choice in last.split("/") if choice]
     return list(dict.fromkeys(found))[:_MOST_NAMES]
 
 
