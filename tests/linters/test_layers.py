@@ -107,6 +107,12 @@ PYTHON = {f"shop/{name}/thing.py": "" for name in ("core", "cli", "modules/tax",
     ".importlinter": "[importlinter]\nroot_package = shop\n"
     "[importlinter:contract:apart]\nname = Apart\ntype = independence\nmodules = shop.modules.*\n",
 }
+TAGS = [
+    {"sourceTag": "type:feature", "onlyDependOnLibsWithTags": ["type:util"]},
+    {"sourceTag": "type:util", "onlyDependOnLibsWithTags": ["type:util"]},
+]
+NX = CODE | {".eslintrc.json": json.dumps({"rules": {"@nx/enforce-module-boundaries": [2, {"depConstraints": TAGS}]}})}
+CRATE = {"src/lib.rs": "", "deny.toml": '[bans]\ndeny = [{ crate = "openssl" }, "time@0.1"]\n'}
 IN_CODE = 'python -c "from importlinter.cli import lint_imports_command; lint_imports_command()"'
 
 
@@ -121,6 +127,8 @@ IN_CODE = 'python -c "from importlinter.cli import lint_imports_command; lint_im
         ("golangci-lint run", GO, "`model` must not import pgx.", "`handler` must not import pgx."),
         ("vendor/bin/deptrac analyse", PHP, "Domain must not depend on Http.", "Http must not depend on Domain."),
         ("tach check", PYTHON, "`shop.core` must not import `shop.cli`.", "`shop.cli` must not import `shop.core`."),
+        ("npx eslint src", NX, "`util` must not import `feature`.", "`feature` must not import `util`."),
+        ("cargo deny check", CRATE, "Never depend on `openssl`.", "Never depend on `time`."),
         (IN_CODE, PYTHON, "Modules must not import each other.", "Dependencies must point inward, to the core."),
     ],
 )

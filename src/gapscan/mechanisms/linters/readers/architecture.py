@@ -61,15 +61,18 @@ def go_arch_lint(tool: Tool, use: Use, path: str) -> Rulebook | None:
 def _deptrac_layers(config: Node) -> Iterator[Ban]:
     ruleset = config["ruleset"]
 
-    def usable(name: str, seen: frozenset[str]) -> set[str]:
+    def usable(name: str) -> set[str]:
         """`+Layer` also gives all that the layer may use."""
-        entries = ruleset[name].texts()
-        inherited = (usable(entry[1:], seen | {entry}) for entry in entries if entry[:1] == "+" and entry not in seen)
-        return {entry.lstrip("+") for entry in entries}.union(*(inherited if len(seen) < 3 else ()))
+        entries, waiting = set[str](), [name]
+        while waiting:
+            new = set(ruleset[waiting.pop()].texts()) - entries
+            entries |= new
+            waiting += (entry[1:] for entry in new if entry.startswith("+"))
+        return {entry.lstrip("+") for entry in entries}
 
     layers = {layer["name"].text: layer for layer in list(config["layers"])[:_MOST_PARTS]}
     for origin, layer in layers.items():
-        allowed = {origin, *usable(origin, frozenset())}
+        allowed = {origin, *usable(origin)}
         setting = _stated(first(ruleset[origin], layer))
         yield from (Ban(target, setting, "ruleset", origin=origin) for target in layers if target not in allowed)
 

@@ -1,11 +1,11 @@
-"""dependency-cruiser and Knip."""
+"""dependency-cruiser, Knip and cargo-deny."""
 
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from gapscan.mechanisms.linters.configs import first, is_true, relative, search, within_any
-from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, Setting, level_named
+from gapscan.mechanisms.linters.rulebook import Ban, Level, Rulebook, Setting, level_named, message_in
 from gapscan.mechanisms.linters.tools import Tool
 from gapscan.mechanisms.linters.uses import Use, split_list
 from gapscan.repo import Node, folder_of, is_foreign, is_under, join
@@ -87,3 +87,22 @@ def knip(tool: Tool, use: Use, path: str) -> Rulebook | None:
         return Setting(level, first(stated, config).evidence() if config else None)
 
     return Rulebook(setting)
+
+
+def _denied_crates(tool: Tool, use: Use) -> Rulebook | None:
+    config = tool.config(use, use.folder)
+    if config is None or (use.targets and {"bans", "ban", "all"}.isdisjoint(use.targets)):
+        return None
+
+    def bans() -> Iterator[Ban]:
+        for entry in config["bans"]["deny"]:
+            name = first(entry["crate"], entry["name"], entry).text
+            if name and not entry["version"] and {"@", ":"}.isdisjoint(name):  # else only some versions are denied
+                setting = Setting(Level.ERROR, entry.evidence(), waivable=False)
+                yield Ban(name, setting, "bans", message=message_in(entry.plain()))
+
+    return Rulebook(lambda _rule: None, bans)
+
+
+def cargo_deny(tool: Tool, use: Use, path: str) -> Rulebook | None:
+    return tool.once(_denied_crates, use) if is_under(path, use.folder) else None

@@ -93,6 +93,22 @@ def _closed_ways(option: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield origin, target
 
 
+def _closed_tags(option: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each of Nx's project tags, with a tag or a package that it may not depend on. `type:ui` is called ui."""
+    constraints = [
+        entry for entry in _entries(option.get("depConstraints"))[:_MOST_ELEMENTS] if isinstance(entry, dict)
+    ]
+    tags = [tag for entry in constraints for tag in _texts(entry.get("sourceTag")) if tag != "*"]
+    for entry in constraints:
+        for origin in set(_texts(entry.get("sourceTag"))) - {"*"}:
+            closed = [*_texts(entry.get("notDependOnLibsWithTags")), *_texts(entry.get("bannedExternalImports"))]
+            allowed = _texts(entry.get("onlyDependOnLibsWithTags", "*"))
+            if not any("*" in tag for tag in allowed):
+                dimension = origin.rpartition(":")[0]
+                closed += [tag for tag in tags if tag not in allowed and tag.rpartition(":")[0] == dimension]
+            yield from ((origin.rpartition(":")[2], target.rpartition(":")[2]) for target in closed)
+
+
 def _bans_of(rule: str, setting: Setting) -> Iterator[Ban]:
     mappings = [option for option in setting.options if isinstance(option, dict)]
     match rule:
@@ -116,6 +132,9 @@ def _bans_of(rule: str, setting: Setting) -> Iterator[Ban]:
         case "boundaries/element-types" | "boundaries/dependencies":
             for option in mappings:
                 yield from (Ban(target, setting, rule, origin=origin) for origin, target in _closed_ways(option))
+        case "@nx/enforce-module-boundaries":
+            for option in mappings:
+                yield from (Ban(target, setting, rule, origin=origin) for origin, target in _closed_tags(option))
         case "boundaries/external":
             for policy in (one for option in mappings for one in _entries(option.get("rules"))):
                 for origin in _element_types(policy.get("from")) if isinstance(policy, dict) else ():
@@ -137,7 +156,7 @@ def _rulebook(_tool: Tool, layers: tuple[Layer, ...], denies_warnings: bool) -> 
 
     def bans() -> Iterator[Ban]:
         for rule, settings in rules.items():
-            if "restricted" in rule or rule.startswith(("ban-types", "react/forbid-", "boundaries/")):
+            if "restricted" in rule or rule.startswith(("ban-types", "react/forbid-", "boundaries/", "@nx/")):
                 yield from (ban for found in settings for ban in _bans_of(rule, found))
 
     def names() -> dict[str, str]:
