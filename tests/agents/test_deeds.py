@@ -93,3 +93,19 @@ def test_a_hook_on_one_key_of_a_file_holds_a_ban_on_changing_it(scan, key, expec
     script = f"if jq -r .tool_input.new_string | grep -q {key}; then {REFUSE}; fi\n"
     files = claude_repo(hooks(matcher="Edit|Write"), script, "- Never change `build_number` in `app.toml`.\n")
     assert scan(files | {"app.toml": "build_number = 4\n"}).rules[0].verdict == expected
+
+
+@pytest.mark.parametrize(
+    ("rule", "field", "pattern"),
+    [
+        ("Do not deploy.", "command", "(wrangler|vercel) +deploy"),
+        ("Never wipe the database.", "command", "db:(seed|reset)"),
+        ("The fixtures are read-only.", "file_path", "/(golden|fixtures)/"),
+        ("Never modify existing tests.", "file_path", r"\.test\.ts$"),
+    ],
+)
+def test_a_hooks_pattern_may_spell_only_part_of_a_command_or_path(scan, rule, field, pattern):
+    script = f"if jq -r .tool_input.{field} | grep -qE '{pattern}'; then {REFUSE}; fi\n"
+    files = dict.fromkeys(("spec/fixtures/one.json", "src/cart.test.ts", "yarn.lock"), "{}\n")
+    files["package.json"] = as_file({"scripts": {"db:reset": "node reset.js"}})
+    assert scan(claude_repo(hooks(matcher="Bash|Edit"), script, f"- {rule}\n") | files).rules[0].verdict == "door"

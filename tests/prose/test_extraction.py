@@ -280,3 +280,7 @@ def test_another_user_of_mistletoe_gets_a_whole_one():
         "import mistletoe; assert '¿' in mistletoe.core_tokens.punctuation; print(mistletoe.markdown('a\\n='))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout.startswith(b"<h1>a")
+
+
+def test_a_list_of_what_a_command_runs_is_not_split(rules_of):
+    assert len(rules_of("Before pushing, run the gate: `make gate` runs `vet`, `unit` and `docs`.")) == 1

@@ -72,7 +72,9 @@ def _is_each_a_rule(before: list[Word], joints: list[Word], after: list[Word], i
         return not is_pair  # "Do not mix `a` and `b`"
     if "forbidden" in verb_after and "break" not in verb_after:
         return True
-    return not is_choice and (any("runs" in word for word in own[-2:]) or {"must", "runs"} <= verb_after)
+    return not is_choice and (
+        any("runs" in word and "finite" not in word for word in own[-2:]) or {"must", "runs"} <= verb_after
+    )
 
 
 def _by_literal(text: str, lexicon: Lexicon, is_lent_ban: bool) -> list[str]:

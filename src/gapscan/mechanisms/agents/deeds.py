@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import product
 
@@ -20,14 +20,17 @@ from gapscan.prose.witnesses.from_literals import path_violation
 from gapscan.repo import suffix_of
 
 MOST_PROPOSALS = 8  # for one rule
-MOST_SPELLED = 400  # commands or paths that are taken from the guards
+MOST_SPELLED = 400  # commands that are taken from the guards
+MOST_WORDS = 2000  # of their code, which may be paths
+MOST_CHOICES = 12
 LONGEST_CODE = 40_000
 
 _ENTRY = re.compile(r"(\w+)\((.+)\)")
 _GAP = re.compile(r"(?:\\{1,2}[sb][+*]?|\[\[:space:\]\][+*]?|\.[*+]| \+?)++")
+_OPTIONAL = re.compile(r"\([^()]*+\)\?")
 _CHOICE = r"(?:[a-z][\w:-]*+|\((?:\?:)?[\w:|-]++\))"
-_COMMAND = re.compile(rf"(?<![\w-])(?=([a-z][\w-]++)((?: {_CHOICE}){{1,3}}))")
-_PATH = re.compile(r"(?<![\w$./*-])[\w*.-]*+(?:/[\w*.-]*+)++|(?<![\w$./*-])[\w*-]++(?:\.[\w-]++)++")
+_COMMAND = re.compile(rf"(?<![\w|-])(?=({_CHOICE}(?: {_CHOICE}){{1,3}}))")
+_PATH = re.compile(r"(?<![\w./*-])[\w*./-]{3,80}+")
 
 
 @cache
@@ -93,30 +96,29 @@ class _Command(Struct, frozen=True):
         line = " ".join((self.line, *(flag for flag in flags if flag not in self.line), *operands))
         variants = tuple(Witness(WitnessKind.COMMAND, other) for other in other_spellings(line))
         twin = Witness(WitnessKind.COMMAND, concrete(restriction.right_way) or "ls -la")
-        return Violation(Witness(WitnessKind.COMMAND, line), variants, (twin,), harm=Stage.ACT)
+        return Violation(Witness(WitnessKind.COMMAND, line), variants, (twin,), harm=Stage.ACT, named_command=self.line)
 
 
 def _commands_in(code: str) -> Iterator[str]:
     """Those that a script's patterns and messages spell, with `(a|b)` taken apart."""
-    for program, rest in _COMMAND.findall(_GAP.sub(" ", code)):
-        if program in _programs():
-            choices = [word.removeprefix("(?:").strip("()").split("|")[:12] for word in rest.split()]
-            for length in range(1, len(choices) + 1):
-                yield from (" ".join((program, *words)) for words in product(*choices[:length]))
+    for spelled in _COMMAND.findall(_GAP.sub(" ", _OPTIONAL.sub("", code))):
+        first, *rest = (word.removeprefix("(?:").strip("()").split("|")[:MOST_CHOICES] for word in spelled.split())
+        if programs := [program for program in first if program in _programs()]:
+            for length in range(1, len(rest) + 1):
+                yield from map(" ".join, product(programs, *rest[:length]))
 
 
-def _is_all_of_path(said: set[str], pattern: str) -> bool:
-    """Whether the words name the pattern's last part, and nothing that the pattern lacks."""
-    if f".{pattern.lstrip('./*')}" in habits()["source_suffixes"]:  # `**/*.go`
-        pattern = "src"
-    parts = [part for part in pattern.split("/") if part.strip("*.")]
-    if not said or not parts:
-        return False
-    own = stems_of(parts[-1].removesuffix(suffix_of(parts[-1]))) or stems_of(parts[-1])
-    own += [word for part in parts[:-1] if part[0] == "." and part != ".github" for word in stems_of(part)]
-    unexplained = said - _explained_by(stems_of(pattern))
-    is_named = bool(own) and not any(said.isdisjoint(_names(word)) for word in own)
-    return is_named and len(unexplained) <= (len(said) > 2)
+def _named_part(pattern: str) -> str:
+    """`**/*.go` is what a rule calls source code."""
+    return "src" if f".{pattern.lstrip('./*')}" in habits()["source_suffixes"] else pattern
+
+
+def _names_path(said: set[str], pattern: str) -> bool:
+    """Whether the words name the pattern's last part, and any hidden folder that it lies in."""
+    *folders, name = [part for part in _named_part(pattern).split("/") if part.strip("*.")] or [""]
+    own = stems_of(name.removesuffix(suffix_of(name))) or stems_of(name)
+    own += [word for folder in folders if folder[0] == "." and folder != ".github" for word in stems_of(folder)]
+    return bool(own) and not any(said.isdisjoint(_names(word)) for word in own)
 
 
 @cache
@@ -145,7 +147,7 @@ class Deeds:
     def _commands(self) -> dict[str, list[_Command]]:
         """By each name of the last word that a rule must say."""
         entries = [" ".join(re.sub(r":?\*", " ", text).split()) for is_path, text in self._entries if not is_path]
-        spelled = list(dict.fromkeys((*entries, *_commands_in(self._code))))[:MOST_SPELLED]
+        spelled = list(dict.fromkeys((*entries, *self._scripts, *_commands_in(self._code))))[:MOST_SPELLED]
         index = defaultdict(list)
         for command in map(_Command.of, filter(stems_of, dict.fromkeys((*spelled, *vocabulary()["common"])))):
             for name in command.required[-1]:
@@ -153,17 +155,27 @@ class Deeds:
         return dict(index)
 
     @cached_property
-    def _paths(self) -> dict[str, bool]:
-        """Each pattern, and whether it is surely one; a dotted name in a script may be anything."""
-        spelled = list(dict.fromkeys(_PATH.findall(self._code.replace("\\", ""))))[:MOST_SPELLED]
-        return dict.fromkeys(spelled, False) | {text: True for is_path, text in self._entries if is_path}
+    def _scripts(self) -> list[str]:
+        """The root package's scripts, of which a hook's pattern often has only the name."""
+        scripts = self.setup.repo.document("package.json")["scripts"].items() if self._code else ()
+        names = [name for name, _ in scripts if re.split("[:-]", name)[-1] in self._code]
+        runners = list(filter(self._is_the_repos_tool, vocabulary()["script_runners"] if names else ()))
+        return [f"{runner} run {name}" for runner in runners[:1] for name in names]
 
     @cached_property
-    def _path_words(self) -> frozenset[str]:
-        return frozenset().union(*map(_names, stems_of(" ".join(self._paths))))
+    def _paths(self) -> dict[str, dict[str, bool]]:
+        """By each name of its words: a pattern, and whether it is surely one. A word in a script may be anything."""
+        words = list(dict.fromkeys(_PATH.findall(self._code.replace("\\", ""))))[:MOST_WORDS]
+        spelled = [f"*{word}" if word[0] == "." and word.count(".") > 1 else word.strip("*/") for word in words]
+        patterns = dict.fromkeys(spelled, False) | {text: True for is_path, text in self._entries if is_path}
+        index: dict[str, dict[str, bool]] = defaultdict(dict)
+        for pattern, is_sure in patterns.items():
+            for name in frozenset().union(*map(_names, stems_of(_named_part(pattern)))):
+                index[name][pattern] = is_sure
+        return dict(index)
 
-    def _is_the_repos_tool(self, command: _Command) -> bool:
-        sign = vocabulary()["needs"].get(command.line.partition(" ")[0])
+    def _is_the_repos_tool(self, line: str) -> bool:
+        sign = vocabulary()["needs"].get(line.partition(" ")[0])
         return sign is None or bool(self.setup.repo.glob(f"**/{sign}"))
 
     def _commands_for(self, restriction: Restriction, rule: Rule) -> list[_Command]:
@@ -171,20 +183,25 @@ class Deeds:
             return []
         words = (*restriction.words, *stems_of(" ".join(restriction.literals)))
         likely = dict.fromkeys(command for word in words for command in self._commands.get(word, ()))
-        return [one for one in likely if one.is_all_of(restriction, rule.passage) and self._is_the_repos_tool(one)]
+        return [one for one in likely if one.is_all_of(restriction, rule.passage) and self._is_the_repos_tool(one.line)]
 
-    def _files_for(self, restriction: Restriction, rule: Rule) -> Iterable[str]:
+    def _files_for(self, restriction: Restriction, rule: Rule) -> Iterator[str]:
         said = set(restriction.words[1:]) - listed("about_files") - _verbs().keys()
         if restriction.literals:
-            named = [] if said else filter(self.places.looks_like_path, restriction.literals)
-            return [self.places.file_for(literal, rule.file.scope.folder) for literal in named]
-        if said.isdisjoint(self._path_words):
-            return ()
-        return [
-            self.places.file_for(pattern)
-            for pattern, is_sure in self._paths.items()
-            if _is_all_of_path(said, pattern) and (is_sure or self.places.real_file_for(pattern))
-        ]
+            named = () if said else filter(self.places.looks_like_path, restriction.literals)
+            yield from (self.places.file_for(literal, rule.file.scope.folder) for literal in named)
+            return
+        likely = {pattern: sure for word in sorted(said) for pattern, sure in self._paths.get(word, {}).items()}
+        for pattern, is_sure in likely.items():
+            path = self._file_for(pattern, is_sure=is_sure) if _names_path(said, pattern) else None
+            # Of three words or more, one may be a mere epithet.
+            if path and len(said - _explained_by(stems_of(f"{_named_part(pattern)} {path}"))) <= (len(said) > 2):
+                yield path
+
+    def _file_for(self, pattern: str, *, is_sure: bool) -> str | None:
+        if is_sure:
+            return self.places.file_for(pattern)
+        return self.places.real_file_for(pattern) or min(self.setup.repo.in_folders_named(pattern), default=None)
 
     def _proposed(self, rule: Rule) -> Iterator[Violation]:
         for restriction in restrictions_of(rule):

@@ -63,7 +63,7 @@ def may_name(gate: Gate, deed: Violation) -> bool:
     """Whether a witness that was proposed from the guards' side is worth an evaluation."""
     if not isinstance(gate, HookGate):
         return True
-    return gate.stage is Stage.ACT and (bool(deed.named_path) or may_know(gate, deed.plainest))
+    return gate.stage is Stage.ACT and gate.spells(deed.named_command.rpartition(" ")[2])
 
 
 def is_sure(found: Link) -> bool:
