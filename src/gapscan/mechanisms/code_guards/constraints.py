@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from gapscan.mechanisms.own_checks.checks import Check, Kind
 from gapscan.mechanisms.own_checks.demands import Demand
-from gapscan.mechanisms.own_checks.idioms import has
+from gapscan.mechanisms.own_checks.idioms import has, holds
 from gapscan.mechanisms.own_checks.idioms import table as idioms
 from gapscan.mechanisms.own_checks.linking import Link
 from gapscan.mechanisms.own_checks.selection import texts_within
@@ -102,6 +102,8 @@ def _check(at: Evidence, name: str, context: str) -> Check:
 
 def shapes_asked_for(demand: Demand) -> dict[str, str]:
     """What the rule asks of some data, such as that it be unique, each with the pattern of a constraint for that."""
+    if not holds("rules.shape_hints", demand.rule.words.lower()):
+        return {}
     shapes = idioms("constraints").items()
     return {name: shape["sql"] for name, shape in shapes if re.search(shape["rule"], demand.rule.words)}
 

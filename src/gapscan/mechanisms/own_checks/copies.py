@@ -51,12 +51,18 @@ class Copies:
         return self._files_with("copies.snapshot_hints") if is_stored else []
 
     @cached_property
-    def _drift_checks(self) -> list[Check]:
-        """Those whose name or message says that something is out of date."""
-        files = self._files_with("copies.drift_hints")[: MAX_FILES * 3]
+    def _drift_files(self) -> list[SuiteFile]:
+        return self._files_with("copies.drift_hints")[: MAX_FILES * 3]
+
+    @cached_property
+    def _drift_conventions(self) -> list[Check]:
+        return list(filter(_tells_of_drift, self.inventory.conventions))
+
+    def _drift_checks(self, names: list[str]) -> list[Check]:
+        """Those whose name or message says that something is out of date, and that may hold one of these names."""
+        files = (file for file in self._drift_files if any(map(file.text.__contains__, names)))
         tests = (case.file.check(case) for file in files for case in file.cases if _may_compare(case.name, file))
-        checks = dict.fromkeys((*self.inventory.conventions, *filter(None, tests)))
-        return [check for check in checks if has("copies.drift", " ".join((check.title, *check.said)))]
+        return list(dict.fromkeys((*self._drift_conventions, *filter(_tells_of_drift, filter(None, tests)))))
 
     def _snapshot_links(self, demand: Demand) -> Iterator[Link]:
         scope = demand.rule.file.scope.folder
@@ -83,7 +89,7 @@ class Copies:
         for check in self.inventory.conventions if named else ():
             if name_of(check.at.path) in named and has("copies.drift", " ".join(check.messages)):
                 yield Link(check, "the generator that the instructions name fails on a stale copy", 8, compares=True)
-        for check in self._drift_checks if commands or paths else ():
+        for check in self._drift_checks([*commands, *paths]) if commands or paths else ():
             command = next((one for one in commands if one in check.code), None)
             path = next((one for one in paths if any(name_of(text) == one for text in check.needles)), None)
             if len(set(paths)) > 1 and all(one in (self.inventory.repo.text(check.at.path) or "") for one in paths):
@@ -91,6 +97,10 @@ class Copies:
             if command or path:
                 why = f"it fails when `{path}` is out of date" if path else f"it fails until `{command}` is run"
                 yield Link(check, why, 8, compares=True)
+
+
+def _tells_of_drift(check: Check) -> bool:
+    return has("copies.drift", " ".join((check.title, *check.said)))
 
 
 def _may_compare(name: str, file: SuiteFile) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from msgspec import Struct, convert
 
@@ -11,6 +11,7 @@ from gapscan.mechanisms.own_checks.demands import Demand
 from gapscan.mechanisms.own_checks.idioms import table
 from gapscan.mechanisms.own_checks.inventory import Inventory
 from gapscan.mechanisms.own_checks.linking import Link
+from gapscan.mechanisms.own_checks.suites import Case
 from gapscan.mechanisms.own_checks.words import Terms, is_weak, spelled_out, terms
 from gapscan.repo import is_under
 
@@ -52,8 +53,9 @@ class Custom(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 @cache
-def _customs() -> tuple[Custom, ...]:
-    return tuple(convert(entry, Custom) for entry in table("customs").values())
+def _cues() -> list[tuple[str, Custom]]:
+    customs = (convert(entry, Custom) for entry in table("customs").values())
+    return [(cue, custom) for custom in customs for cue in custom.cues]
 
 
 def _things(text: str) -> Terms:
@@ -69,8 +71,8 @@ class Customs:
     def links(self, demand: Demand) -> Iterator[Link]:
         words = demand.rule.words
         lowered = words.lower()
-        for custom in _customs():
-            if not any(map(lowered.__contains__, custom.cues)) or not _fits(words, custom.rule, custom.other):
+        for custom in dict.fromkeys(custom for cue, custom in _cues() if cue in lowered):
+            if not _fits(words, custom.rule, custom.other):
                 continue
             for check in self._keeping(custom):
                 said = " ".join((check.title, *check.messages[:3]))
@@ -78,14 +80,17 @@ class Customs:
                 if is_about_it and is_under(check.at.path, demand.rule.file.scope.folder):
                     yield Link(check, f"it checks {custom.checks}", 8, is_general=True)
 
+    @cached_property
+    def _titles(self) -> list[tuple[Case, str]]:
+        return [(case, f"{case.file.path} {case.name}".lower()) for case in self.inventory.titled]
+
     def _keeping(self, custom: Custom) -> list[Check]:
         if custom not in self._checks:
             cases = [
                 case
-                for file in self.inventory.suites.files.values()
-                for case in file.cases
-                if any(map(f"{file.path} {case.name}".lower().__contains__, custom.hints))
-                and custom.is_named_so(file.path, spelled_out(case.name))
+                for case, name in self._titles
+                if any(map(name.__contains__, custom.hints))
+                and custom.is_named_so(case.file.path, spelled_out(case.name))
             ]
             tests = filter(None, (case.file.check(case) for case in cases[:MAX_TESTS]))
             self._checks[custom] = list(filter(custom.is_kept_by, dict.fromkeys((*self.inventory.conventions, *tests))))

@@ -35,6 +35,11 @@ def _with_code_hidden(text: str) -> str:
     return CODE_SPAN.sub(lambda span: "`" + "_" * (len(span[0]) - 2) + "`", text)
 
 
+@lru_cache(maxsize=8)  # the rules of a passage come one after another
+def _tells_of_a_check(passage: str) -> bool:
+    return has("rules.enforced", " ".join(passage.split()))
+
+
 def _core(text: str, least: int = 3) -> str:
     """The rule without its reasons and asides, where enough is left."""
     prose = _with_code_hidden(text)
@@ -64,6 +69,11 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
         words = self.rule.words
         names = (name for name in self.wanted if is_distinctive(name) and not _DOCUMENT.fullmatch(name))
         return tuple(name for name in names if has("rules.requires", words.partition(f"`{name}`")[0][-60:]))
+
+    @cached_property
+    def names_something(self) -> bool:
+        """Whether a check could be linked to it otherwise than by restating it."""
+        return bool(self.banned or self.required or self.dependencies or self.samples)
 
     @cached_property
     def own_terms(self) -> Terms:
@@ -103,6 +113,8 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def named(self) -> dict[str, bool]:
         """The files, tests and commands that its passage says enforce something; true where that is this rule."""
+        if not any(map(_tells_of_a_check, (self.rule.passage or self.rule.text, self.rule.lead_in))):
+            return {}
         text = " ".join(self.rule.text.split())
         sentences = _SENTENCE_END.split(" ".join(self.rule.passage.split()) or text)
         own = next((index for index, sentence in enumerate(sentences) if text[-30:] in sentence), -2)

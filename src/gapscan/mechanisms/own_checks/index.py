@@ -40,4 +40,5 @@ class Index[T]:
             postings = self._postings.get(word, ())
             if len(postings) <= MAX_POSTINGS and not (is_weak(word) and word.isascii()):
                 found += postings
-        return [self._entries[position] for position, _ in Counter(found).most_common(most)]
+        counts = Counter(found)
+        return [self._entries[position] for position in sorted(counts, key=counts.__getitem__, reverse=True)[:most]]

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from gapscan.mechanisms import pipelines
 from gapscan.mechanisms.answers import NO_TEST
@@ -66,6 +66,8 @@ class Inventory:
         self._kinds: dict[Check, ControlKind] = {}
         self._runs_of: dict[Check, list[Run]] = {}
         self._in_file: dict[str, list[Check]] = defaultdict(list)
+        self._cases_by_name = cache(lambda name: list(self._cases_called(name)))
+        self.titled: list[Case] = []  # the tests that are known by their titles alone
         self._add_scripts()
         self._add_steps()
         self._add_tests()
@@ -160,6 +162,7 @@ class Inventory:
             for case in file.cases if budget > 0 or file.may_sweep else ():
                 if case not in sweeping or len(self._in_file[file.path]) >= MAX_CHECKS_OF_A_FILE:
                     self.index.add(case, terms(case.name))
+                    self.titled.append(case)
                 elif check := file.check(case):
                     for one in (*file.parts_of(case), check):
                         self._add(one)
@@ -182,7 +185,7 @@ class Inventory:
         if len(paths) > 2:
             return []
         files = filter(None, map(self.suites.file, paths))
-        cases = [case for file in files for case in file.cases] if paths else self._cases_by_name.get(name, [])
+        cases = [case for file in files for case in file.cases] if paths else self._cases_by_name(name)
         cases = sorted(cases, key=lambda case: -len(terms(case.name) & words))[:MAX_NAMED_TESTS]
         scripted = (check for path in paths if not framework_of(path) for check in self._in_file.get(path, ()))
         return [*scripted, *filter(None, (case.file.check(case) for case in cases))]
@@ -223,14 +226,14 @@ class Inventory:
                     found[name].append(file)
         return found
 
-    @cached_property
-    def _cases_by_name(self) -> dict[str, list[Case]]:
-        found: dict[str, list[Case]] = defaultdict(list)
+    def _cases_called(self, name: str) -> Iterator[Case]:
+        """By their own name, or their file's."""
         for file in self.suites.files.values():
-            found[name_of(file.path).partition(".")[0]] += file.cases
-            for case in file.cases:
-                found[f"Test{case.name}" if file.framework.name == "go" else case.name].append(case)
-        return found
+            if name_of(file.path).partition(".")[0] == name:
+                yield from file.cases
+            elif name in file.text:
+                prefix = "Test" if file.framework.name == "go" else ""
+                yield from (case for case in file.cases if prefix + case.name == name)
 
     def kind_of(self, check: Check) -> ControlKind | None:
         """None for a script, which takes the kind of whatever runs it."""

@@ -102,6 +102,8 @@ class OwnChecks(Mechanism):
             yield from (by_shortcut(topic, check) for check in inventory.conventions)
         yield from (linker.link(demand, check) for check in inventory.holding(demand))
         for entry, words in inventory.index.sharing(demand.terms | demand.sample_terms, most=MAX_CANDIDATES):
+            if not demand.names_something and len(words & demand.terms) < 2:
+                continue
             if isinstance(entry, Case) and not linker.may_restate(demand, words):
                 continue
             if check := entry.file.check(entry) if isinstance(entry, Case) else entry:

@@ -219,7 +219,7 @@ class Source:
         waiting = [(code, row, depth)]
         while waiting and len(found) < MAX_DEFINITIONS:
             text, used_at, left = waiting.pop(0)
-            for name in dict.fromkeys(_NAME.findall(text)) if left else ():
+            for name in filter(self._definitions.__contains__, dict.fromkeys(_NAME.findall(text))) if left else ():
                 at = self._definition(name, used_at)
                 if at is None or at == row or at in found or at in avoiding or has("words.exemptions", name):
                     continue

@@ -81,7 +81,8 @@ class SuiteFile:
             return set()
         rows = source.resting_on(walks)
         inside = rows.union(*map(source.enclosing, rows))
-        return {case for case in self.cases if case.row in inside or not rows.isdisjoint(source.enclosing(case.row))}
+        cases = (case for case in self.cases if case.row in inside or not rows.isdisjoint(source.enclosing(case.row)))
+        return {case for case in cases if not holds("checks.scratch_hints", source.block(case.row))}
 
     def check(self, case: Case) -> Check | None:
         if case.row not in self._checks:
@@ -142,11 +143,9 @@ class SuiteFile:
             fails = no("the test only prints what it finds", at)
         else:
             return None
-        places = (*places_in(code), *([f"{folder_of(self.path)}/"] if has("checks.own_folder", code) else ()))
         in_repo = not holds("checks.scratch_hints", code) and not has("checks.samples", own)
-        is_convention = in_repo and (has("checks.reads", code) or has("checks.inspects", code))
         sweeps = in_repo and (has("checks.walks", code) or self._has_walker(code))
-        is_convention = is_convention or sweeps
+        is_convention = sweeps or (in_repo and (has("checks.reads", code) or has("checks.inspects", code)))
         check = Check(
             Kind.CONVENTION if is_convention else Kind.BEHAVIOUR,
             at,
@@ -156,13 +155,16 @@ class SuiteFile:
             messages=messages_in(code.replace(source.decorators(row) or "\0", ""))[:12] if is_convention else (),
             context=" ".join((stem_of(self.path), *suites)),
             code=code,
-            places=places if is_convention else (),
+            places=self._places(code) if is_convention else (),
             sweeps=sweeps,
-            forbids=has("checks.absent", code) or fails.is_no,
+            forbids=fails.is_no or (is_convention and has("checks.absent", code)),
         )
         if check.sees.is_no:
             return replace(check, fix=f"Take the skip off `{case.name[:60]}`, and mend what it finds.")
         return check if fails.is_yes else replace(check, fix="Make the test fail on what it finds.")
+
+    def _places(self, code: str) -> tuple[str, ...]:
+        return (*places_in(code), *([f"{folder_of(self.path)}/"] if has("checks.own_folder", code) else ()))
 
     def _skipped(self, row: int, around: list[int]) -> Answer | None:
         source = self.source
