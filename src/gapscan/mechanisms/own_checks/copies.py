@@ -3,20 +3,21 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from gapscan.mechanisms.own_checks.checks import Check
+from gapscan.mechanisms.own_checks.checks import Check, Kind
 from gapscan.mechanisms.own_checks.demands import Demand
-from gapscan.mechanisms.own_checks.idioms import has, holds, word_list
+from gapscan.mechanisms.own_checks.idioms import framework_of, has, holds, table, word_list
 from gapscan.mechanisms.own_checks.inventory import Inventory
 from gapscan.mechanisms.own_checks.linking import Link
 from gapscan.mechanisms.own_checks.suites import SuiteFile
 from gapscan.mechanisms.own_checks.words import spelled_out, terms
 from gapscan.mechanisms.runs import Run
 from gapscan.model import Answer, WitnessKind, no
-from gapscan.prose.witnesses.wording import literals
-from gapscan.repo import is_under, name_of
+from gapscan.prose.witnesses.wording import CODE_SPAN, literals
+from gapscan.repo import is_under, name_of, suffix_of
 
 MAX_FILES = 12  # that are searched for one rule
 MAX_TESTS = 40  # of each
+MAX_COMPARED = 5  # files; a check that names more has a list of them
 MAX_GENERAL_TERMS = 4  # in a rule about generated files as such
 
 
@@ -33,6 +34,7 @@ class Copies:
 
     def links(self, demand: Demand) -> Iterator[Link]:
         words = demand.rule.words
+        yield from self._pair_links(demand)
         if has("copies.snapshot_rule", words):
             if not demand.is_ban and not has("copies.about_judging", words):
                 yield from self._snapshot_links(demand)
@@ -63,6 +65,23 @@ class Copies:
         files = (file for file in self._drift_files if any(map(file.text.__contains__, names)))
         tests = (case.file.check(case) for file in files for case in file.cases if _may_compare(case.name, file))
         return list(dict.fromkeys((*self._drift_conventions, *filter(_tells_of_drift, filter(None, tests)))))
+
+    def _pair_links(self, demand: Demand) -> Iterator[Link]:
+        """For two files that must agree: a check that opens both, and compares."""
+        inventory, words = self.inventory, demand.rule.words
+        if words.count("`") < 4 or not has("copies.pair_rule", words):
+            return
+        names = dict.fromkeys(name_of(one) for one in literals(words) if suffix_of(one) and not framework_of(one))
+        pair = [name for name in names if inventory.repo.named(name)][:2]
+        if len(pair) < 2:
+            return
+        what = terms(CODE_SPAN.sub("", words)) & terms(table("copies")["parts"])
+        for check in dict.fromkeys((*inventory.opening(pair[0]), *inventory.conventions)):
+            if all(name in check.code for name in pair) and check.kind is Kind.CONVENTION:
+                opened = set(map(name_of, (*check.places, *check.needles)))
+                is_it = opened.issuperset(pair) and len(set(filter(inventory.repo.named, opened))) <= MAX_COMPARED
+                if is_it and has("copies.equates", check.code) and what <= terms(check.everything):
+                    yield Link(check, f"it compares `{pair[0]}` with `{pair[1]}`", 8, is_general=True)
 
     def _snapshot_links(self, demand: Demand) -> Iterator[Link]:
         scope = demand.rule.file.scope.folder

@@ -28,6 +28,9 @@ _SENTENCE_END = re.compile(r"(?<=[.!?*])\s+(?=[A-Z*`(])")
 _TASK = re.compile(
     r"(?:npm|pnpm|yarn|bun|make|just|task|mise|cargo|composer|rake)(?: xtask)? [\w:.-]+|\w+ run [\w:.-]+|\w+:[\w:-]+"
 )
+_POINTER_OR_REASON = re.compile(
+    r"(?i)\bsee [`\[]|, so (?!never|do not|don.t|no\b)(?=`|that)|\bbecause\b(?!.*(?:never|\bnot\b))"
+)
 _LABEL = re.compile(r"\*\*[^*]{1,80}(?::\*\*|\*\*:)")
 
 
@@ -62,6 +65,7 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
     outright: tuple[str, ...] = ()  # those of the banned literals that are the very objects of its ban
     dependencies: tuple[str, ...] = ()  # plain words for what may not be imported
     exempt: tuple[str, ...] = ()  # the places where what it bans is allowed
+    words: tuple[str, ...] = ()  # those that it says not to write
 
     @cached_property
     def required(self) -> tuple[str, ...]:
@@ -173,7 +177,8 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
     def is_only_about(self, known: Terms) -> bool:
         """Whether it bans its literals outright: "never pass `shell` to the job runner" is not about every `shell`."""
         rest = self.core - known - terms(" ".join((*self.banned, *self.places)))
-        return sum(not is_weak(term) for term in rest) <= 1 and len(rest) <= 5
+        is_narrowed = any(has("rules.narrows", self.rule.words.partition(name)[2]) for name in self.banned)
+        return sum(not is_weak(term) for term in rest) <= (0 if is_narrowed else 1) and len(rest) <= 5
 
     @property
     def is_about_process(self) -> bool:
@@ -233,6 +238,19 @@ def _banned(rule: Rule, forbidden: str) -> list[str]:
     return [name for name in names if name not in commands and not _DOCUMENT.fullmatch(name)]
 
 
+def _banned_words(forbidden: str) -> tuple[str, ...]:
+    prose = _with_code_hidden(forbidden)
+    found = idiom("rules.word").finditer(prose)
+    words = (one[1] or one[2] for one in found if _is_written(prose[: one.start()]))
+    marks = (mark for name, marks in table("rules")["marks"].items() if name in prose.lower() for mark in marks)
+    return (*map(str.lower, words), *marks)
+
+
+def _is_written(before: str) -> bool:
+    """Whether the quotation after these words is what is banned, as against an example or a label."""
+    return not terms(idiom("rules.word").sub("", before)) - terms(table("rules")["saying"])
+
+
 @lru_cache(maxsize=4)  # the mechanisms are asked about one rule after another
 def demand_of(rule: Rule) -> Demand:
     sides = sides_of(rule)
@@ -240,9 +258,11 @@ def demand_of(rule: Rule) -> Demand:
     places, exempt = _places(text)
     is_about_an_act = any(one.plainest.kind in (WitnessKind.EDIT, WitnessKind.READ) for one in rule.violations)
     is_about_an_act = is_about_an_act or has("rules.keeps", text) or has("rules.by_consent", text)
-    forbidden = _from_the_ban_on(re.split(r"(?i)\bsee [`\[]", sides.banned.text)[0])
+    forbidden = _from_the_ban_on(_POINTER_OR_REASON.split(sides.banned.text)[0])
     if not forbidden and (state := idiom("rules.free_of").search(text)):
         forbidden = f"no{_core(text[state.end() :], least=1)}"
+    if state := idiom("rules.kept_out").search(text):
+        forbidden = f"no {state[1]}"
     forbidden = "" if is_about_an_act else forbidden
     banned = [name for name in _banned(rule, forbidden) if name not in (*places, *exempt)]
     outright = [name for name in banned if _is_the_object(name, forbidden)]
@@ -251,6 +271,8 @@ def demand_of(rule: Rule) -> Demand:
         places = [place for place in places if place not in banned]
     dependence = idiom("rules.depends").search(_with_code_hidden(forbidden))
     depended_on = CODE_SPAN.sub("", _core(forbidden[dependence.end() :], least=1)) if dependence else ""
+    if not terms(depended_on) and (kinds := idiom("rules.no_imports").search(text)):
+        depended_on = kinds[1]
     is_ban = rule.force is Force.BAN
     core = terms(_core(_LABEL.sub("", sides.banned.text if is_ban and sides.banned.text else text)))
     return Demand(
@@ -265,4 +287,5 @@ def demand_of(rule: Rule) -> Demand:
         tuple(outright),
         tuple(word for word in _PLAIN_WORD.findall(depended_on) if _may_be_a_layer(word)),
         tuple(exempt),
+        _banned_words(forbidden),
     )

@@ -213,7 +213,11 @@ class Inventory:
         """The tests that open one named file, which need no walk to see all that a rule about it governs."""
         if self.repo.is_folder(place) or suffix_of(place) not in suffixes_of_tests():
             return
-        files = self._readers_by_file_name.get(name_of(place), [])[:MAX_NAMED_TESTS]
+        yield from self.opening(name_of(place))
+
+    def opening(self, name: str) -> Iterator[Check]:
+        """The tests in the files that open one of this name."""
+        files = self._readers_by_file_name.get(name, [])[:MAX_NAMED_TESTS]
         cases = (case for file in files for case in file.cases[:MAX_TESTS_OF_A_FILE])
         yield from filter(None, (case.file.check(case) for case in cases))
 

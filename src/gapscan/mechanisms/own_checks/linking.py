@@ -10,7 +10,7 @@ from gapscan.evaluate.patterns import Dialect, PatternError, compile_pattern
 from gapscan.mechanisms.own_checks.checks import Check, Kind
 from gapscan.mechanisms.own_checks.demands import Demand
 from gapscan.mechanisms.own_checks.idioms import framework_of, has, idiom, table
-from gapscan.mechanisms.own_checks.needles import is_distinctive, pieces, position, spellings
+from gapscan.mechanisms.own_checks.needles import choices, is_distinctive, pieces, position, spellings
 from gapscan.mechanisms.own_checks.places import Layout
 from gapscan.mechanisms.own_checks.words import Terms, is_weak, strong, terms, unescaped
 from gapscan.prose.witnesses.wording import literals
@@ -194,6 +194,16 @@ class Linker:
             if is_close and _takes_its_side(demand, check, text) and _details_agree(demand, check):
                 return Link(check, f'"{text[:100]}" restates the rule', weight * of_phrase * of_rule)
         return None
+
+    def by_banned_word(self, demand: Demand, check: Check) -> Link | None:
+        """For a word that may not be written, which is on the list that the check searches for."""
+        if not (check.sweeps and check.forbids):
+            return None
+        listed = {choice.strip().lower() for needle in check.sought for choice in choices(needle)}
+        word = next(filter(listed.__contains__, demand.words), None)
+        is_anywhere = not (demand.places or demand.subject or demand.rule.file.scope.folder)
+        is_linked = word and (is_anywhere or self.layout.agree(demand, check))
+        return Link(check, f'it looks for "{word}"', 9) if is_linked else None
 
     def by_name(self, demand: Demand, check: Check, name: str, *, is_alone: bool) -> Link | None:
         """For a check in a file that the rule's passage says enforces something. `is_alone`: the file has few."""

@@ -100,6 +100,8 @@ class OwnChecks(Mechanism):
             yield from (linker.link(demand, check) for check in inventory.reading(place))
         for topic in demand.shortcuts:
             yield from (by_shortcut(topic, check) for check in inventory.conventions)
+        if demand.words:
+            yield from (linker.by_banned_word(demand, check) for check in inventory.conventions)
         yield from (linker.link(demand, check) for check in inventory.holding(demand))
         for entry, words in inventory.index.sharing(demand.terms | demand.sample_terms, most=MAX_CANDIDATES):
             if not demand.names_something and len(words & demand.terms) < 2:

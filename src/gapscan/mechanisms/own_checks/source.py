@@ -19,7 +19,8 @@ MAX_DEFINITIONS = 24  # that one piece of code is expanded with
 _QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
 # Each token starts with a plain character, so that a search skips quickly to the next of those.
 _REGEX_LITERAL = (
-    r"/(?:(?<=[(,=:\[!~]/)|(?<=[(,=:\[!&|~] /)|(?<=  /))(?![/* ])(?:[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1,300}+/"
+    r"/(?:(?<=[(,=:\[!~]/)|(?<=[(,=:\[!&|~] /)|(?<=  /)|(?<==> /)|(?<=return /))"
+    r"(?![/* ])(?:[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1,300}+/"
 )
 _BLOCK_COMMENT = r"/(?P<comment>/[^\n]*+|\*[\s\S]*?(?:\*/|\Z))"
 _TRIPLE = r'''"""[\s\S]*?(?:"""|\Z)|\'\'\'[\s\S]*?(?:\'\'\'|\Z)'''
