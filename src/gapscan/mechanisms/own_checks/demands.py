@@ -135,8 +135,7 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
                     _TASK.fullmatch, map("".join, idiom("rules.enforcing_command").findall(sentence))
                 ):
                     found[name] = found.get(name) or is_next or name in self.rule.words
-        # No test notices a case that was not added to it.
-        return {} if has("rules.extends_a_test", self.rule.words) else found
+        return found
 
     @cached_property
     def is_a_duty(self) -> bool:

@@ -188,9 +188,9 @@ class Linker:
                 weight >= bar.shared and of_phrase >= bar.of_phrase and of_rule >= bar.of_rule for bar in bars
             )
             is_close = is_close and (check.kind is not Kind.BEHAVIOUR or _is_its_point(demand, words))
-            is_close = is_close and (
-                _is_a_finding(check, text) or demand.says_more_than_a_name(strong(words & demand.terms))
-            )
+            if is_close and not _is_a_finding(check, text):
+                is_asked = demand.is_a_duty or demand.is_about_starting or bool(demand.rule.violations)
+                is_close = is_asked and demand.says_more_than_a_name(strong(words & demand.terms))
             if is_close and _takes_its_side(demand, check, text) and _details_agree(demand, check):
                 return Link(check, f'"{text[:100]}" restates the rule', weight * of_phrase * of_rule)
         return None
@@ -264,11 +264,16 @@ def _is_a_finding(check: Check, phrase: str) -> bool:
     """As against the bare name of a script, or the trouble that a script meets in doing some other job."""
     if framework_of(check.at.path):
         return check.kind is Kind.CONVENTION
-    return phrase != check.title and has("checks.validator_names", name_of(check.at.path))
+    path = check.at.path
+    return has("checks.lint_rule_paths", path) or (
+        phrase != check.title and has("checks.validator_names", name_of(path))
+    )
 
 
 def _is_its_point(demand: Demand, title: Terms) -> bool:
     """A long rule shares words with many tests, so most of the title must be in its main clause."""
+    if len(demand.terms) > 2 * LONG_RULE:
+        return False
     return len(demand.terms) <= LONG_RULE or len(title & demand.core) * 3 >= len(title) * 2
 
 
@@ -350,7 +355,8 @@ def _takes_its_side(demand: Demand, check: Check, phrase: str) -> bool:
         return is_negative or has("guards.complains", phrase) or not strong(demand.core).isdisjoint(terms(check.title))
     if has("checks.permits", phrase) and not is_negative:
         return False
-    if check.kind is Kind.BEHAVIOUR and not is_negative and not has("checks.insists", phrase):
+    outcome = idiom("checks.circumstance").sub("", phrase)
+    if check.kind is Kind.BEHAVIOUR and not has("checks.negative", outcome) and not has("checks.insists", outcome):
         return False
     does_what_is_banned = len(terms(phrase) & demand.ruled_out) * 2 >= len(demand.ruled_out) > 0
     return demand.is_a_duty and (is_negative or not does_what_is_banned)

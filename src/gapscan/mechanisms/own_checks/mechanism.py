@@ -12,6 +12,7 @@ from gapscan.mechanisms.own_checks.checks import Check
 from gapscan.mechanisms.own_checks.copies import Copies, rewrites_the_copy
 from gapscan.mechanisms.own_checks.customs import Customs
 from gapscan.mechanisms.own_checks.demands import Demand, demand_of
+from gapscan.mechanisms.own_checks.idioms import has
 from gapscan.mechanisms.own_checks.inventory import Inventory
 from gapscan.mechanisms.own_checks.linking import Link, Linker, by_shortcut
 from gapscan.mechanisms.own_checks.places import Layout
@@ -83,6 +84,8 @@ class OwnChecks(Mechanism):
         best: dict[str, Link] = {}
         for link in sorted(filter(None, self._all_links(demand)), key=lambda link: -link.strength):
             best.setdefault(link.check.at.path, link)
+        if best and has("rules.extends_a_test", demand.rule.words):
+            return []  # no test notices a case that was not added to it
         return list(best.values())[:MAX_LINKS]
 
     def _all_links(self, demand: Demand) -> Iterator[Link | None]:
