@@ -44,6 +44,7 @@ def test_runtime_versions(judge, rule, files, is_door):
     ("rule", "is_door"),
     [
         ("Always commit the lockfile.", True),
+        ("Always install again in each other checkout of yours after you pull — git only updates the lockfile.", False),
         ("Keep the current design locked.", False),
         ("Always start the browser from this checkout, so that its version matches the lockfile.", False),
     ],

@@ -31,6 +31,7 @@ from gapscan.repo import folder_of, is_foreign
 _MOST_BANS = 2000
 _MOST_LOCK_FILES = 4
 _STRETCH = 12  # words, within which all of a cue must stand
+_LONGEST_LABEL = 6  # words
 _TOKEN = re.compile(r"(?:`[^`]*`|\S)+")
 _NEW_CLAUSE = re.compile(r"; (?=(?:it|they|this|that) )|, (?=no )")
 _LOCK_FILE = re.compile(r"[\w-]+\.lock\b")
@@ -216,6 +217,9 @@ class _Inquiry:
         cues = knowledge.load("linting")["cues"]["lock_file_current"]
         if not tool or not matches(cues, self.sides.whole) or not _stand_together(cues, self.sides.whole):
             return []
+        head, dash, _ = self.sides.whole.text.partition(" — ")
+        if dash and len(head.split()) > _LONGEST_LABEL and not matches(cues, Wording(head)):
+            return []  # only the explanation speaks of it
         if cued("hand_edits", self.sides.ban) and not cued("keeps_current", self.sides.whole):
             return []
         named = [name for name in tool.facts["frozen"] if name in self.sides.whole.text]

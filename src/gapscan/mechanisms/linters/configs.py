@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from gapscan.evaluate.machine import LostError
 from gapscan.evaluate.patterns import Dialect, PatternError, compile_pattern
-from gapscan.mechanisms.linters.uses import glob_matches, split_list
+from gapscan.mechanisms.linters.uses import glob_matches, may_match, split_list
 from gapscan.repo import Node, Repo, folder_of, globs, is_foreign, is_under, join, name_of, suffix_of
 from gapscan.repo.paths import ancestors
 
@@ -68,12 +68,17 @@ def relative(path: str, folder: str) -> str:
 
 def within_any(patterns: Iterable[str], path: str, folder: str) -> bool:
     """Whether a pattern, written from the folder, names the file or a folder above it. A later `!` takes it back."""
-    places, found = ancestors(path), False
-    for pattern in patterns:
+    return _within(tuple(patterns), path, folder)
+
+
+@lru_cache(maxsize=4096)  # each way of starting a tool asks about the same files
+def _within(patterns: tuple[str, ...], path: str, folder: str) -> bool:
+    places = ancestors(path)
+    for pattern in reversed(patterns):
         anchored = join(folder, pattern.removeprefix("!").lstrip("/"))
-        if any(glob_matches(anchored, place) for place in places):
-            found = not pattern.startswith("!")
-    return found
+        if may_match(anchored, path) and any(glob_matches(anchored, place) for place in places):
+            return not pattern.startswith("!")
+    return False
 
 
 def ignored_by(patterns: Iterable[str], path: str, folder: str) -> bool:

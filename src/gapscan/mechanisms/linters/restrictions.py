@@ -210,7 +210,7 @@ def _by_form(clause: str, rule: Rule) -> Iterator[Restriction]:
 
 def _implied(rule: Rule, sides: Sides) -> Iterator[Restriction]:
     text = sides.whole.text[:_LONGEST]
-    if not re.search(knowledge.load("layering")["worth_trying"], _masked(text).lower()):
+    if not re.search(knowledge.load("layering")["worth_trying"], text.lower()):
         return
     if _ARROW.search(sides.stated) and (cued("about_layers", sides.whole) or cued("about_layers", sides.lead_in)):
         yield Restriction(Shape.LAYERED, words=tuple(sorted(_stems_in(sides.stated))))

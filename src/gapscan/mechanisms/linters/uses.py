@@ -20,6 +20,10 @@ def _plain_pieces(pattern: str) -> list[str]:
     return re.findall(r"\w+", re.split(r"[{(\[]", pattern, maxsplit=1)[0])
 
 
+def may_match(pattern: str, path: str) -> bool:
+    return all(map(path.__contains__, _plain_pieces(pattern)))
+
+
 def glob_matches(pattern: str, path: str) -> bool:
     """As `globs.matches`, with the `?(a|b)` and `@(a|b)` that JavaScript tools take. A repeat counts as one."""
 
@@ -27,7 +31,7 @@ def glob_matches(pattern: str, path: str) -> bool:
         choices = group[2].split("|") + [""] * (group[1] in "?*")
         return f"{{{','.join(choices)}}}" if len(choices) > 1 else choices[0]
 
-    if not all(piece in path for piece in _plain_pieces(pattern)):
+    if not may_match(pattern, path):
         return False  # most patterns end here, and are never compiled
     return globs.matches(_EXTGLOB.sub(as_braces, pattern), path)
 
