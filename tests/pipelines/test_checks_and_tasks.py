@@ -162,6 +162,12 @@ def test_ci_does_not_hold_the_order_of_two_commands(project, then, verdict):
     assert made.verdict("task", "make lint", text=f"Run `make lint` before `{then}`.") == verdict
 
 
+@pytest.mark.parametrize(("ignored", "verdict"), [("out/", "sign"), ("tmp/", "door")])
+def test_git_compares_no_ignored_file(project, ignored, verdict):
+    made = project({"gen.sh +x": "draw out/a.svg", ".gitignore": ignored}, ci=["./gen.sh", "git diff --exit-code"])
+    assert made.verdict("edit", "out/a.svg", text="Never edit it: it is generated.") == verdict
+
+
 def test_a_formatter_alone_does_not_stand_for_a_gate_with_tests(project):
     files = {"Makefile": "check:\n\truff format --check .\n\tpytest\n", "app.py": ""}
     assert project(files, ci=["ruff format --check ."]).verdict("task", "make check") == "sign"

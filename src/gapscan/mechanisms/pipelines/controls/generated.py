@@ -150,6 +150,9 @@ class Generated:
         is_generated = is_any or naming.says("says_generated", about)
         is_hands_off = is_generated or naming.says("says_not_by_hand", about)
         named = self._named_in(rule)
+        paths = [span for span in named[1] if "/" in span and " " not in span] if is_any else [path]
+        if (paths and all(map(self._is_ignored, paths))) or any(run.script == path for run in self.index.runs):
+            return []  # git compares no ignored file, and a script that runs is a source
         generators = [run for run in self._generators if not is_any or self._may_write(run, rule)]
         linked = [
             (run, basis)
@@ -158,6 +161,10 @@ class Generated:
         ]
         linked.sort(key=lambda pair: (not pair[0].trigger.blocks.is_yes, pair[1] is not Basis.TRACED))
         return strongest(linked, lambda run, basis: self._control(run, basis, told, "" if is_any else path))
+
+    def _is_ignored(self, path: str) -> bool:
+        lines = (self.repo.text(".gitignore") or "").split("\n")
+        return not self._exists(path) and globs.last_match(lines, path) is not None
 
     def _may_write(self, run: Run, rule: Rule) -> bool:
         """ "The icons are generated" is not about a generator that has nothing to do with icons."""
