@@ -220,6 +220,7 @@ def test_a_demand_names_its_checks(asked, text, expected):
         "Testing > Run `go test ./...` to run the unit tests.",
         'Load the skill when someone writes "run the quality gate".',
         "Always add a positive case (should lint).",
+        "The hook runs two jobs (ESLint on staged TS files).",
         "Commands > Lint: `make lint`",
         "Commands > Run `make test` to run the tests",
         "Testing > Test: `make test`",

@@ -143,6 +143,8 @@ def demands_of(sides: Sides, classify: Callable[[str], str]) -> Demands:
         is_contrast=any(_compiled("not [run use]? other? [command tool]").search(one.symbols) for one in statements),
         is_short=_is_short(statements),
     )
+    if statements[0].has("does") and not (has_deadline or statements[0].has("duty", "run")):
+        statements = [one for one in statements if not one.is_aside]  # they belong to the description
     short = [statement for statement in statements if 0 < len(statement.tokens) <= _MOST_TOKENS]
     labels = {symbol("kind"), symbol("checks")} if len(statements) > 1 else set()  # "Tests — add one for each bug"
     run_ups = accumulate((one.other_words() for one in short), initial=0)
