@@ -68,6 +68,7 @@ def test_what_only_informs_is_no_rule(rules_of, text):
         "ESLint rejects default exports.",
         "Commits on main are blocked by a hook.",
         "- Avoid mocks.",
+        "A manual `npm publish` is blocked by hooks.",
         "Never do a manual rollback.",
         "Anti-patterns: nested ternaries",
         "## Architecture\n- Only the gateway opens sockets.",

@@ -121,7 +121,8 @@ def _shape_cues(parts: list[_Part]) -> set[str]:
     is_a_label = all("code" not in word for word in first)
     if is_a_label and any("label" in mark and "command" in words[0] for mark, words in (*parts[1:2], last)):
         cues.add("labelled_command")
-    if any("only" in words[0] and "describes" not in Word().union(*words) for _, words in parts if len(words) > 2):
+    clauses = (words for mark, words in parts if len(words) > 2 and "comma" not in mark)
+    if any("only" in words[0] and "describes" not in Word().union(*words) for words in clauses):
         cues.add("reserves")
     if "command" in last.words[-1]:
         cues.add("ends_in_command")
