@@ -130,3 +130,12 @@ def test_a_later_negation_takes_a_path_back():
 )
 def test_a_remotes_address_has_no_credentials(remote, address):
     assert web_address(remote) == address
+
+
+def test_reading_a_file_again_makes_only_a_real_failure_vital(repo_of):
+    repo = repo_of({"whole.json": "{}", "broken.json": "{"})
+    repo.skip("whole.json", "followed in part")
+    repo.json("broken.json")
+    for path in ("whole.json", "broken.json"):
+        repo.json(path, vital=True)
+    assert {one.path: one.vital for one in repo.not_read} == {"whole.json": False, "broken.json": True}

@@ -45,6 +45,7 @@ class Repo:
         """`earlier` is another version of the same repo; what was made of a text there is not made again."""
         self.store = store
         self._not_read: dict[str, NotRead] = {}
+        self._unparsed: set[str] = set()
         self._resolved: dict[str, str | None] = {}
         self._globbed: dict[str, list[str]] = {}
         self._texts: dict[str, str | None] = {}
@@ -191,7 +192,8 @@ class Repo:
             self._not_read[path] = NotRead(path, why, vital)
 
     def _raise_to_vital(self, path: str) -> None:
-        if path in self._not_read:
+        """Only for a file that could not be read or parsed, and not for one that was merely followed in part."""
+        if path in self._not_read and (self._texts.get(path) is None or path in self._unparsed):
             self.skip(path, self._not_read[path].why, vital=True)
 
     def read(self, path: str, *, vital: bool = False) -> bytes | None:
@@ -240,6 +242,7 @@ class Repo:
                 document = self.made(parse, text, path) if text else document
             except ParseError as error:
                 self.skip(path, str(error))
+                self._unparsed.add(path)
             self._documents[path, parse] = document
         if vital:
             self._raise_to_vital(path)
