@@ -244,7 +244,9 @@ def _all_runs(survey: Survey) -> tuple[Run, ...]:
     for mechanism in survey.mechanisms:
         for entry in mechanism.entries():
             if len(found) > MOST_RUNS:
-                survey.repo.skip(entry.at.path, f"its commands were not followed: the repo starts over {MOST_RUNS:,}")
+                survey.repo.skip(
+                    entry.at.path, f"its commands were not followed: the repo starts over {MOST_RUNS:,}", vital=True
+                )
             elif _may_matter(entry):
                 found += walker.follow(entry, jobs.setdefault(entry.trigger.evidence, []))
     return tuple(found)

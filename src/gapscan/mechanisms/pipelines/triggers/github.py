@@ -102,7 +102,9 @@ class _Reader:
         outer, jobs = outer.within(workflow), workflow["jobs"]
         for name, job in jobs.items():
             if not self._has_time():
-                self.repo.skip(workflow.path, f"its jobs were not all followed: they take over {_MOST_STEPS:,} steps")
+                self.repo.skip(
+                    workflow.path, f"its jobs were not all followed: they take over {_MOST_STEPS:,} steps", vital=True
+                )
                 return
             scope = outer.under(job["if"])
             if scope and not gates.waits_for_skipped_job(jobs, name, outer.context):
