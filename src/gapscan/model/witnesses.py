@@ -35,6 +35,11 @@ class WitnessKind(StrEnum):
     CHECK = "check"  # a kind of check that fails: tests, lint, format, types, build, audit, or a tool's name
     TASK = "task"  # a command of the repo's that the rule orders run (`make lint`), and that would fail
 
+    @property
+    def is_act(self) -> bool:
+        """Whether it is one call of an agent's tool."""
+        return self in (WitnessKind.COMMAND, WitnessKind.READ, WitnessKind.EDIT)
+
 
 class Witness(Struct, frozen=True):
     kind: WitnessKind

@@ -10,7 +10,7 @@ from gapscan.mechanisms.own_checks.needles import is_distinctive
 from gapscan.mechanisms.own_checks.words import Terms, is_weak, terms
 from gapscan.model import Force, Rule, Stage, Witness, WitnessKind
 from gapscan.prose.witnesses.sides import sides_of
-from gapscan.prose.witnesses.wording import CODE_SPAN, literals
+from gapscan.prose.witnesses.wording import CODE_SPAN, code_hidden, literals
 
 _LINK_TARGET = re.compile(r"\]\([^)\s]*\)|https?://\S+|#\d+|\bADR-\d+")
 _NUMBER = re.compile(r"(?<![\w.#/-])\d{1,6}(?![\w/-]|\.\d)")
@@ -34,10 +34,6 @@ _POINTER_OR_REASON = re.compile(
 _LABEL = re.compile(r"\*\*[^*]{1,80}(?::\*\*|\*\*:)")
 
 
-def _with_code_hidden(text: str) -> str:
-    return CODE_SPAN.sub(lambda span: "`" + "_" * (len(span[0]) - 2) + "`", text)
-
-
 @lru_cache(maxsize=8)  # the rules of a passage come one after another
 def _tells_of_a_check(passage: str) -> bool:
     return has("rules.enforced", " ".join(passage.split()))
@@ -45,7 +41,7 @@ def _tells_of_a_check(passage: str) -> bool:
 
 def _core(text: str, least: int = 3) -> str:
     """The rule without its reasons and asides, where enough is left."""
-    prose = _with_code_hidden(text)
+    prose = code_hidden(text)
     duty = idiom("rules.binding").search(prose)
     for aside in idiom("rules.aside").finditer(prose, duty.end() if duty else 0):
         if len(terms(text[: aside.start()])) >= least:
@@ -103,7 +99,7 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
         """It says how to work on the repo, so no test or guard of the product's behaviour can hold anyone to it."""
         acts = (WitnessKind.COMMIT, WitnessKind.EDIT, WitnessKind.READ)
         is_an_act = any(violation.plainest.kind in acts and violation.topic for violation in self.rule.violations)
-        return is_an_act or has("rules.about_the_work", _with_code_hidden(self.rule.words))
+        return is_an_act or has("rules.about_the_work", code_hidden(self.rule.words))
 
     @cached_property
     def surroundings(self) -> Terms:
@@ -126,7 +122,7 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
         for index, sentence in enumerate(
             (*sentences, *self.rule.lead_in.split("\n")[-1:] * self.rule.lead_in.endswith(":"))
         ):
-            prose = _with_code_hidden(sentence)
+            prose = code_hidden(sentence)
             if has("rules.enforced", prose):
                 is_later = index == own + 1 or index > own == 0  # what opens a passage is what "this" means at its end
                 is_next = is_later and index < len(sentences) and has("rules.refers_back", prose)
@@ -139,7 +135,7 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def is_a_duty(self) -> bool:
-        prose = _with_code_hidden(self.rule.words)
+        prose = code_hidden(self.rule.words)
         return has("rules.binding", prose) or (self.is_ban and not has("rules.ban", prose))  # as an item under "Never:"
 
     @cached_property
@@ -192,7 +188,7 @@ class Demand(Struct, frozen=True, eq=False, dict=True):
 
 def _from_the_ban_on(text: str) -> str:
     """In "`a` uses `b`, never `c`", only `c` is banned; in "`c` is not allowed", it comes first."""
-    prose = _with_code_hidden(text)
+    prose = code_hidden(text)
     ban = idiom("rules.ban").search(prose)
     return text[ban.start() :] if ban and not has("rules.bans_what_came_before", prose) else text
 
@@ -200,7 +196,7 @@ def _from_the_ban_on(text: str) -> str:
 def _places(text: str) -> tuple[list[str], list[str]]:
     """Those that it governs, and those that it exempts."""
     governed, exempt = [], []
-    confines = has("rules.confines", _with_code_hidden(text))
+    confines = has("rules.confines", code_hidden(text))
     for span in CODE_SPAN.finditer(text):
         before = text[max(0, span.start() - 32) : span.start()]
         is_path = "/" in span[2] or re.fullmatch(r"[\w.*-]+", span[2])
@@ -217,7 +213,7 @@ def _is_the_object(literal: str, forbidden: str) -> bool:
     if has("rules.narrows", after.lstrip("`")) or (has("rules.qualifies", after) and not is_distinctive(literal)):
         return False
     between = terms(CODE_SPAN.sub("", before.removesuffix("`"))) - terms(table("rules")["using"])
-    is_indirect = has("rules.indirect", _with_code_hidden(before.removesuffix("`")))
+    is_indirect = has("rules.indirect", code_hidden(before.removesuffix("`")))
     return not is_indirect and len(between) <= (2 if is_distinctive(literal) else 0)
 
 
@@ -228,7 +224,7 @@ def _may_be_a_layer(word: str) -> bool:
 def _banned(rule: Rule, forbidden: str) -> list[str]:
     """Names in code. A document is edited and a command is run, which no search of the code would see."""
     is_run = has("rules.about_a_command", forbidden)
-    prose = _with_code_hidden(forbidden)
+    prose = code_hidden(forbidden)
     objects = (
         name for name in _CAMEL_CASE.findall(prose) if rule.force is Force.BAN and _is_the_object(name, forbidden)
     )
@@ -238,7 +234,7 @@ def _banned(rule: Rule, forbidden: str) -> list[str]:
 
 
 def _banned_words(forbidden: str) -> tuple[str, ...]:
-    prose = _with_code_hidden(forbidden)
+    prose = code_hidden(forbidden)
     found = idiom("rules.word").finditer(prose)
     words = (one[1] or one[2] for one in found if _is_written(prose[: one.start()]))
     marks = (mark for name, marks in table("rules")["marks"].items() if name in prose.lower() for mark in marks)
@@ -268,7 +264,7 @@ def demand_of(rule: Rule) -> Demand:
     if exempt and not banned:  # "only `db/` may import `sqlite3`" bans it everywhere else
         banned = outright = [name for name in _banned(rule, text) if name not in exempt]
         places = [place for place in places if place not in banned]
-    dependence = idiom("rules.depends").search(_with_code_hidden(forbidden))
+    dependence = idiom("rules.depends").search(code_hidden(forbidden))
     depended_on = CODE_SPAN.sub("", _core(forbidden[dependence.end() :], least=1)) if dependence else ""
     if not terms(depended_on) and (kinds := idiom("rules.no_imports").search(text)):
         depended_on = kinds[1]

@@ -1,7 +1,7 @@
 """Following each entry through its hops, and a failure back along them."""
 
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache, partial
 
 from msgspec import Struct
@@ -25,8 +25,6 @@ MOST_RUNS_OF_AN_ENTRY = 2_000
 MOST_RUNS = 20_000
 _LONGEST_NOTE = 100
 _LONGEST_LATE_STEP = 600
-
-FailsIf = Callable[[int, str], Answer]
 
 
 def command_line(argv: Iterable[str]) -> str:

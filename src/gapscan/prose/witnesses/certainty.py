@@ -9,7 +9,7 @@ from gapscan.model import Force, Rule, Violation, WitnessKind
 from gapscan.prose.witnesses.catalogue import topics
 from gapscan.prose.witnesses.commands import concrete
 from gapscan.prose.witnesses.cues import matches, says
-from gapscan.prose.witnesses.wording import CODE_SPAN, Wording
+from gapscan.prose.witnesses.wording import CODE_SPAN, Wording, code_hidden
 
 _REACH = 7  # the most words between a ban and what it bans
 _MOST_TRAILING = 24  # characters between the two, where the ban comes last
@@ -23,19 +23,14 @@ def wording_cue(name: str) -> re.Pattern[str]:
     return re.compile(forms if isinstance(forms, str) else "|".join(forms), re.IGNORECASE)
 
 
-def _masked(text: str) -> str:
-    """Of the same length, with nothing in a code span to be taken for prose."""
-    return CODE_SPAN.sub(lambda span: "`" + "_" * (len(span[0]) - 2) + "`", text)
-
-
 def _word_count(text: str) -> int:
-    return len(re.findall(r"[^\W_][\w'./-]*", _masked(text)))
+    return len(re.findall(r"[^\W_][\w'./-]*", code_hidden(text)))
 
 
 def parts_of(text: str) -> Iterator[str]:
     """A sentence, cut wherever a reason or a piece of advice starts."""
     text, start = " ".join(text.replace("’", "'").split()), 0
-    for cut in wording_cue("aside").finditer(_masked(text)):
+    for cut in wording_cue("aside").finditer(code_hidden(text)):
         yield text[start : cut.start()]
         start = cut.end()
     yield text[start:]
@@ -48,7 +43,7 @@ def _place_in(part: str, violation: Violation) -> tuple[int, int] | None:
     for span in CODE_SPAN.finditer(part):
         if concrete(span[2]) == named or span[2] == named or (span[2] == flag and f"`{host}`" in part):
             return span.span()
-    start = _masked(part).find(named)
+    start = code_hidden(part).find(named)
     return (start, start + len(named)) if start >= 0 else None
 
 
@@ -61,8 +56,8 @@ def _bans_what_it_names(part: str, violation: Violation) -> bool:
     place = _place_in(part, violation)
     if place is None:
         return False
-    before, after = part[: place[0]], _masked(part)[place[1] :]
-    governed = [before[ban.start() :] for ban in wording_cue("leading_ban").finditer(_masked(before))]
+    before, after = part[: place[0]], code_hidden(part)[place[1] :]
+    governed = [before[ban.start() :] for ban in wording_cue("leading_ban").finditer(code_hidden(before))]
     if governed and _word_count(governed[-1]) <= _REACH + 2 and _has_its_verb(governed[-1], violation):
         return True
     ban = wording_cue("trailing_ban").search(after)
@@ -70,7 +65,7 @@ def _bans_what_it_names(part: str, violation: Violation) -> bool:
 
 
 def _bans_its_topic(part: str, violation: Violation) -> bool:
-    masked = _masked(part)
+    masked = code_hidden(part)
     reaches = [part[ban.start() :] for ban in wording_cue("leading_ban").finditer(masked)]
     reaches += [part] if wording_cue("trailing_ban").search(masked) else []
     cues = topics()[violation.topic]["cues"]
@@ -90,7 +85,7 @@ def _is_listed_under_a_ban(rule: Rule, violation: Violation) -> bool:
         rule.force is Force.BAN
         and (says("bans_its_items", lead_in) or wording_cue("banning_lead_in").search(rule.lead_in))
     )
-    is_item = _word_count(item) <= _MOST_ITEM_WORDS and not _UNSPACED.search(_masked(item))
+    is_item = _word_count(item) <= _MOST_ITEM_WORDS and not _UNSPACED.search(code_hidden(item))
     if violation.named_path or violation.named_command:
         place = _place_in(item, violation)
         is_there = place is not None and _is_first_object(item[: place[0]])
@@ -101,7 +96,7 @@ def _is_listed_under_a_ban(rule: Rule, violation: Violation) -> bool:
 
 def _is_marked_hands_off(rule: Rule, violation: Violation) -> bool:
     """As in "`gen/` is generated: never edit it"."""
-    ban = wording_cue("hands_off").search(_masked(rule.words))
+    ban = wording_cue("hands_off").search(code_hidden(rule.words))
     if not ban or not violation.named_path or violation.plainest.kind is WitnessKind.COMMAND:
         return False
     is_named_first = violation.named_path in rule.words[: ban.start()] or _word_count(rule.words) <= _REACH

@@ -11,7 +11,6 @@ from gapscan.prose.witnesses.certainty import is_certain, parts_of, wording_cue
 from gapscan.prose.witnesses.cues import matches
 from gapscan.prose.witnesses.wording import CODE_SPAN, Wording
 
-_ACTS = (WitnessKind.COMMAND, WitnessKind.READ, WitnessKind.EDIT)
 _NOT_ONE_COMMAND = re.compile(r"[|;&<>$`(\n]")
 
 
@@ -28,7 +27,7 @@ def recipe_for(violation: Violation) -> Table | None:
 
 def is_an_act(violation: Violation) -> bool:
     """Whether it is a command, a read or an edit, which an agent's hook sees before it happens."""
-    return violation.plainest.kind in _ACTS or recipe_for(violation) is not None
+    return violation.plainest.kind.is_act or recipe_for(violation) is not None
 
 
 def _prose(text: str) -> str:

@@ -11,7 +11,6 @@ from gapscan.prose.witnesses.sides import Sides
 from gapscan.prose.witnesses.wording import CODE_SPAN, Wording, literals, words
 from gapscan.repo import folder_of, globs, join
 
-_ACTS = (WitnessKind.COMMAND, WitnessKind.READ, WitnessKind.EDIT)
 _BRANCHES = ("main", "master", "trunk", "develop", "dev", "staging", "production")
 _BARE_BRANCHES = frozenset(_BRANCHES[:4])  # the others are branches only in backticks
 _NUMBER = re.compile(r"(?<![\w.])\d{1,5}(?!\d|\.\d)")
@@ -22,7 +21,7 @@ _PLACE = re.compile(r"(?:\b(?:in|under|inside|within|en|bajo|dentro de)(?: the)?
 
 
 def harm_of(kind: WitnessKind) -> Stage:
-    return Stage.ACT if kind in _ACTS else Stage.MERGE
+    return Stage.ACT if kind.is_act else Stage.MERGE
 
 
 def scope_of(rule: Rule, sides: Sides, places: Places) -> Scope:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from gapscan import knowledge
 from gapscan.model import Force, Rule
 from gapscan.prose.witnesses.cues import says
-from gapscan.prose.witnesses.wording import CODE_SPAN, Wording
+from gapscan.prose.witnesses.wording import CODE_SPAN, Wording, code_hidden
 
 
 class Sides(Struct, frozen=True):
@@ -48,7 +48,7 @@ def _sides(words: str, introduction: str, force: Force) -> Sides:
     text = CODE_SPAN.sub(lambda span: span[0].replace("\0", "**"), text).replace("\0", "")
     whole = Wording(text)
     lead_in = _lead_in(introduction, whole.spanish or None)
-    prose = CODE_SPAN.sub(lambda span: "`" + "_" * (len(span[0]) - 2) + "`", text)
+    prose = code_hidden(text)
     turns = list(_turns().finditer(prose))
 
     first_ban = next((turn for turn in turns if turn.lastgroup in ("ban", "contrast")), None)

@@ -20,6 +20,11 @@ def literals(text: str) -> list[str]:
     return [literal for span in spans if (literal := " ".join(span[2].split()))]
 
 
+def code_hidden(text: str) -> str:
+    """Of the same length, with nothing in a code span to be taken for prose."""
+    return CODE_SPAN.sub(lambda span: "`" + "_" * (len(span[0]) - 2) + "`", text)
+
+
 def words(text: str) -> list[str]:
     return _WORD.findall(folded(text))
 
